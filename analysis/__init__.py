@@ -1,0 +1,1 @@
+"""Scoring predictions, and studying the model that made them."""

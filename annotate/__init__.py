@@ -1,0 +1,1 @@
+"""Syntax, explicit roles, mentions, coreference and speakers."""

@@ -1,0 +1,1 @@
+"""Implicit semantic role labeling."""

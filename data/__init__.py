@@ -1,0 +1,1 @@
+"""Documents, roles and the lexicon; readers and writers; getting corpora."""

@@ -1,0 +1,1 @@
+"""Readers for the pretraining corpora, each in its makers' layout."""

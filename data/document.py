@@ -1,0 +1,129 @@
+"""A document and its layers of annotation. All ends are exclusive.
+
+`Span` counts tokens within a sentence, as corpora do. Everything else counts them through the document.
+A document never holds the answers for its implicit roles, so no prediction can read them.
+"""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+
+class Span(NamedTuple):
+    sentence: int
+    start: int
+    end: int
+
+
+class Role(NamedTuple):
+    """An unstated role, such as `arg4` of `arrive.01`, at one occurrence of its predicate."""
+
+    predicate: Span
+    roleset: str
+    name: str
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    head: int
+
+
+class Predicate(NamedTuple):
+    """A predicate with its explicit arguments, as pairs of role name and head token."""
+
+    token: int
+    roleset: str
+    arguments: tuple[tuple[str, int], ...] = ()
+
+
+class Analysis(NamedTuple):
+    """One token's syntax in Universal Dependencies. A root's head is -1."""
+
+    lemma: str
+    tag: str
+    features: str
+    head: int
+    relation: str
+
+
+Entity = tuple[Mention, ...]
+
+
+@dataclass(frozen=True)
+class Document:
+    """Text, tokens and layers. A layer that is None is yet to be annotated."""
+
+    id: str
+    text: str
+    words: tuple[str, ...]
+    offsets: tuple[tuple[int, int], ...]
+    """Each word's characters in `text`."""
+    sentence_starts: tuple[int, ...] | None = None
+    speakers: tuple[str, ...] | None = None
+    """The speaker of each sentence, from metadata; empty where unknown."""
+    syntax: tuple[Analysis, ...] | None = None
+    predicates: tuple[Predicate, ...] | None = None
+    entities: tuple[Entity, ...] | None = None
+    roles: tuple[Role, ...] | None = None
+    """The roles to resolve."""
+    corpus: str = ""
+
+    @classmethod
+    def from_sentences(cls, id: str, sentences: Sequence[Sequence[str]], **layers: Any) -> "Document":
+        """A document whose text is one sentence a line, with a space between tokens."""
+        offsets, position = [], 0
+        for sentence in sentences:
+            for word in sentence:
+                offsets.append((position, position + len(word)))
+                position += len(word) + 1
+            position += not sentence
+        return cls(
+            id=id,
+            text="\n".join(" ".join(sentence) for sentence in sentences),
+            words=tuple(word for sentence in sentences for word in sentence),
+            offsets=tuple(offsets),
+            sentence_starts=tuple(accumulate(map(len, sentences), initial=0))[:-1],
+            **layers,
+        )
+
+    @cached_property
+    def sentences(self) -> tuple[range, ...]:
+        """The tokens of each sentence."""
+        if self.sentence_starts is None:
+            raise ValueError(f"{self.id} is not yet split into sentences")
+        starts = self.sentence_starts
+        return tuple(map(range, starts, (*starts[1:], len(self.words))))
+
+    @cached_property
+    def parse(self) -> tuple[Analysis, ...]:
+        """`syntax`, for code that runs after the parser."""
+        if self.syntax is None:
+            raise ValueError(f"{self.id} is not yet parsed")
+        return self.syntax
+
+    @cached_property
+    def children(self) -> tuple[list[int], ...]:
+        children: tuple[list[int], ...] = tuple([] for _ in self.words)
+        for token, analysis in enumerate(self.parse):
+            if analysis.head >= 0:
+                children[analysis.head].append(token)
+        return children
+
+    def sentence_of(self, token: int) -> int:
+        return bisect_right(self.sentence_starts or (0,), token) - 1
+
+    def span(self, start: int, end: int) -> Span:
+        """Document tokens, counted again within their sentence."""
+        sentence = self.sentence_of(start)
+        first = self.sentences[sentence].start
+        return Span(sentence, start - first, end - first)
+
+    def characters(self, span: Span) -> tuple[int, int]:
+        """Where a span lies in `text`. One that runs past its sentence is cut at the sentence's end."""
+        tokens = self.sentences[span.sentence]
+        inside = tokens[span.start : span.end] or tokens[-1:]
+        return self.offsets[inside[0]][0], self.offsets[inside[-1]][1]

@@ -1,0 +1,92 @@
+"""Reading and writing files, with errors that name the file."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml import DefusedXmlException, ElementTree
+
+from .errors import ArglinkError
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("ARGLINK_CACHE") or Path.home() / ".cache" / "arglink")
+
+
+def data_folder(given: str | Path | None = None) -> Path:
+    """Where corpora live: the given folder, else `ARGLINK_DATA`, else `data` in the cache."""
+    return Path(given or os.environ.get("ARGLINK_DATA") or cache_folder() / "data")
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise ArglinkError(f"{path}: {error.strerror}") from error
+
+
+def decode(content: bytes, name: str | Path) -> str:
+    """UTF-8 text, without a byte-order mark and with its line ends as they are."""
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise ArglinkError(f"{name}: line {line} is not UTF-8; save the file as UTF-8") from error
+    if "\0" in text:
+        raise ArglinkError(f"{name}: holds NUL bytes, so it is not UTF-8 text; save the file as UTF-8")
+    return text
+
+
+def read_text(path: Path) -> str:
+    return decode(read_bytes(path), path)
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise ArglinkError(f"{path}: broken JSON: {error}") from error
+
+
+def read_xml(path: Path) -> Element:
+    """The root element. Entities are refused, and a DTD is never opened."""
+    try:
+        return ElementTree.fromstring(read_bytes(path))
+    except DefusedXmlException as error:
+        raise ArglinkError(f"{path}: declares XML entities, which arglink does not expand") from error
+    except (ParseError, LookupError, ValueError) as error:
+        raise ArglinkError(f"{path}: broken XML: {error}") from error
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch path to write to, which becomes `path` only if the block succeeds."""
+    scratch = path.with_name(f".{os.getpid()}.partial.{path.name}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield scratch
+            scratch.replace(path)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise ArglinkError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", newline="")
+
+
+def digest(*parts: object) -> str:
+    """A short, stable name for bytes, or for values whose `repr` is their content."""
+    state = hashlib.sha256()
+    for part in parts:
+        state.update(part if isinstance(part, bytes) else repr(part).encode())
+        state.update(b"\0")
+    return state.hexdigest()[:20]

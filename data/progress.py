@@ -1,0 +1,32 @@
+"""Progress bars. The library is silent; the command line turns them on."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+from tqdm import tqdm
+
+T = TypeVar("T")
+_shown = ContextVar("progress_shown", default=False)
+
+
+@contextmanager
+def show_progress() -> Iterator[None]:
+    """Inside this block, long work draws progress bars on standard error."""
+    token = _shown.set(True)
+    try:
+        yield
+    finally:
+        _shown.reset(token)
+
+
+def progress_shown() -> bool:
+    return _shown.get()
+
+
+def track(items: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
+    """Yield the items, with a bar once the loop has lasted two seconds."""
+    if not _shown.get():
+        return items
+    return tqdm(items, description, total=total, delay=2, mininterval=1, leave=False)

@@ -1,0 +1,1 @@
+"""Constructions, candidates, the score table, the combiner, training and model folders."""

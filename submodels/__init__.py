@@ -1,0 +1,1 @@
+"""The separately pretrained scorers, one module each, behind one small protocol."""
