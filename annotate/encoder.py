@@ -129,20 +129,22 @@ class Encoder:
         return [state[0] for state in states], memory
 
     @torch.no_grad()
-    def probe(self, ids: Tensor, positions: Tensor, sees: Tensor, memory: Memory) -> Tensor:
-        """The last layer's output for short sequences that also attend to an earlier pass.
+    def probe(self, ids: Tensor, positions: Tensor, sees: Tensor, memory: Memory) -> tuple[Tensor, Tensor]:
+        """Run short sequences, each with one mask, that also attend to an earlier pass.
 
         `sees` has a row for each probe, and a column for each piece of the pass and then of the probe.
+        The result is each mask's last state, and every head's attention from it to the pass.
         """
-        state = self._embed(ids, positions)
+        state, masks, attention = self._embed(ids, positions), (ids == MASK).to(self.device), []
         bias = torch.where(sees, 0.0, -1e9).to(self.device)[:, None, None]
         for layer, (keys, values) in enumerate(memory):
             query, key, value = self._project(state, layer)
             scores = torch.cat([torch.einsum("bhqd,hkd->bhqk", query, keys), query @ key.transpose(2, 3)], -1)
             shares = (scores * (WIDTH // HEADS) ** -0.5 + bias).softmax(-1)
             far, near = shares.split([keys.shape[1], ids.shape[1]], -1)
+            attention.append(far.transpose(1, 2)[masks])
             state = self._feed(state, torch.einsum("bhqk,hkd->bhqd", far, values) + near @ value, layer)
-        return state
+        return state[masks], torch.cat(attention, 1).cpu()
 
     def predict(self, states: Tensor) -> Tensor:
         """The masked language model's log probability of every piece, from last-layer states."""

@@ -1,8 +1,11 @@
 """What every pretraining command shares: corpora cleared of benchmark text, and cached encoder output."""
 
-from dataclasses import dataclass
-from functools import cached_property
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 from safetensors.torch import load_file, save_file
 from torch import Tensor
@@ -10,10 +13,15 @@ from torch import Tensor
 from ..data.corpora.ewt import read_ewt
 from ..data.corpora.gum import read_gum
 from ..data.corpora.litbank import read_litbank
-from ..data.document import Document
-from ..data.files import cache_folder, digest, replacing
+from ..data.document import Analysis, Document, Predicate
+from ..data.files import cache_folder, digest, read_json, replacing, write_text
+from ..data.lexicon import Lexicon
 from ..data.overlap import Benchmarks
 from . import encoder
+from .part import Part
+from .pipeline import Pipeline
+from .roles import Labeller
+from .syntax import Parser
 
 READERS = {"ewt": read_ewt, "gum": read_gum, "litbank": read_litbank}
 
@@ -34,6 +42,18 @@ class Workbench:
     def encoder(self) -> encoder.Encoder:
         return encoder.load_encoder(self.device)
 
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon.load(self.parts)
+
+    @cached_property
+    def pipeline(self) -> Pipeline:
+        return Pipeline(self.encoder, Parser.load(self.parts))
+
+    @cached_property
+    def labeller(self) -> Labeller:
+        return Labeller.load(self.parts)
+
     def documents(self, corpus: str, split: str) -> list[Document]:
         """A split of `ewt`, `gum` or `litbank`. Test splits only measure, so they stay whole."""
         documents = READERS[corpus](self.data, split)
@@ -48,3 +68,34 @@ class Workbench:
             with replacing(path) as scratch:
                 save_file({"vectors": self.encoder.vectors(document.words)}, scratch)
         return load_file(path)["vectors"]
+
+    def parsed(self, document: Document) -> Document:
+        """The document with our parse in place of its own, since later parts will see ours when they are used."""
+        rows = self._remember(
+            "parses",
+            digest(_state(self.pipeline.parser), document.words, document.sentence_starts),
+            lambda: self.pipeline.parse(replace(document, syntax=None), self.vectors(document)).syntax,
+        )
+        return replace(document, syntax=tuple(Analysis(*row) for row in rows))
+
+    def labelled(self, document: Document) -> Document:
+        """The document with our parse and our explicit roles."""
+        parsed = self.parsed(document)
+        rows = self._remember(
+            "roles",
+            digest(_state(self.labeller), parsed.words, parsed.syntax),
+            lambda: self.labeller.label(parsed, self.vectors(parsed), self.lexicon, {}),
+        )
+        predicates = (Predicate(token, roleset, tuple(map(tuple, found))) for token, roleset, found in rows)
+        return replace(parsed, predicates=tuple(predicates))
+
+    def _remember(self, kind: str, key: str, compute: Callable[[], object]) -> Any:
+        path = cache_folder() / kind / f"{key}.json"
+        if not path.exists():
+            write_text(path, json.dumps(compute()))
+        return read_json(path)
+
+
+@cache
+def _state(part: Part) -> str:
+    return digest(*(tensor.numpy().tobytes() for tensor in part.state_dict().values()))

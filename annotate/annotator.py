@@ -1,0 +1,71 @@
+"""All the layers of annotation, from one pass of the encoder."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from torch import Tensor
+
+from ..data.document import Document, Role
+from ..data.errors import ArglinkError
+from ..data.lexicon import Lexicon
+from .coreference import Resolver
+from .encoder import load_encoder
+from .pipeline import Pipeline
+from .roles import Labeller
+from .speakers import find_speech
+from .syntax import Parser
+
+MAX_CHARACTERS = 6_000_000
+MAX_SENTENCE = 2_000
+"""In tokens. Parsing costs the square of a sentence's length."""
+
+
+def check_size(id: str, text: str) -> None:
+    if len(text) > MAX_CHARACTERS:
+        raise ArglinkError(f"{id}: has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}; split it")
+
+
+class Annotator:
+    """Adds the layers that a document lacks, and keeps those that it has."""
+
+    def __init__(self, parts: Path, device: str = "cpu") -> None:
+        self.lexicon = Lexicon.load(parts)
+        parser, self.labeller, self.resolver = Parser.load(parts), Labeller.load(parts), Resolver.load(parts)
+        self.encoder = load_encoder(device)
+        self.pipeline = Pipeline(self.encoder, parser)
+
+    def annotate(self, document: Document) -> tuple[Document, Tensor]:
+        """The document with every layer, and the encoder's vector for each word."""
+        check_size(document.id, document.text)
+        for number, tokens in enumerate(document.sentences if document.sentence_starts is not None else (), 1):
+            if len(tokens) > MAX_SENTENCE:
+                raise ArglinkError(
+                    f"{document.id}: sentence {number} has {len(tokens):,} tokens, and the limit is {MAX_SENTENCE:,}"
+                )
+        vectors = self.encoder.vectors(document.words)
+        document = self.pipeline.parse(document, vectors)
+        if document.predicates is None:
+            given: Mapping[int, str] = {
+                predicate_token(document, role, self.lexicon): role.roleset for role in document.roles or ()
+            }
+            document = replace(document, predicates=self.labeller.label(document, vectors, self.lexicon, given))
+        if document.entities is None:
+            document = replace(document, entities=self.resolver.resolve(document, vectors, find_speech(document)))
+        return document, vectors
+
+
+def predicate_token(document: Document, role: Role, lexicon: Lexicon) -> int:
+    """The word that a listed role belongs to.
+
+    Offsets that come from automatic alignment can be a little off. If the listed word does not look
+    like the roleset, and one within three tokens does, that one is taken.
+    """
+    sentence = document.sentences[role.predicate.sentence]
+    listed = sentence[role.predicate.start : role.predicate.end] or sentence[-1:]
+    stems = {alias.split(".")[0].split("_")[0][:4] for alias in (*lexicon.aliases(role.roleset), role.roleset)}
+    nearby = range(max(sentence.start, listed.start - 3), min(sentence.stop, listed.stop + 3))
+    for token in (*listed, *sorted(nearby, key=lambda token: abs(token - listed.start))):
+        if {document.parse[token].lemma.lower()[:4], document.words[token].lower()[:4]} & stems:
+            return token
+    return listed.start

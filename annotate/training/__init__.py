@@ -1,0 +1,1 @@
+"""Training and measuring each part of the annotation."""

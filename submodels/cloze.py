@@ -1,0 +1,231 @@
+"""Cloze: would a masked language model say this entity in the gap?
+
+A pass of the encoder for every role would cost some thirty passes over the text. Instead each window
+of text is read once, and each role adds two probes of a few pieces that attend to that reading.
+"""
+
+import random
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain
+from typing import Any
+
+import numpy as np
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from ..annotate.antecedents import PRONOUNS, is_coordination
+from ..annotate.encoder import END, HEADS, LAYERS, MASK, REVISION, START, Memory, windows
+from ..annotate.part import Part, in_batches, thin
+from ..annotate.speakers import PERSONS
+from ..annotate.tree import base_relation, child, feature
+from ..annotate.workbench import Workbench
+from ..data.files import cache_folder, digest, replacing
+from ..data.progress import track
+from .discourse import Discourse
+from .prepositions import learn_markings, marking
+from .pretraining import arguments, discourses, make_gap, nearest_earlier
+from .protocol import Candidate, Gap
+from .realisation import BLANK, Edit, realise
+
+WINDOW, BEFORE, AFTER = 232, 192, 56
+LEAD, TAIL = 2, 2
+"""The pieces on each side of an edit that a probe reads again."""
+PROBES = 64
+WORD_FEATURES = 15
+FEATURES = WORD_FEATURES + LAYERS * HEADS
+FORMS = {sort: [form for form, s in (PERSONS | PRONOUNS).items() if s == sort] for sort in ("I", "we", "you", "he", "she", "it", "they", "this")}
+
+
+class Cloze(Part):
+    """A small network reads what the mask predicts and which mentions it attends to.
+
+    It gives the log probability of each candidate, against the others and against a new entity.
+    """
+
+    name = "cloze"
+    mean: Tensor
+    deviation: Tensor
+
+    def __init__(self, settings: dict[str, Any]) -> None:
+        super().__init__(settings)
+        self.register_buffer("mean", torch.zeros(FEATURES))
+        self.register_buffer("deviation", torch.ones(FEATURES))
+        self.attention = nn.Linear(LAYERS * HEADS, 8)
+        self.output = nn.Sequential(nn.Linear(WORD_FEATURES + 8, 32), nn.GELU(), nn.Linear(32, 1))
+
+    def forward(self, gaps: Sequence[Tensor]) -> Tensor:
+        """A row for each gap: a new entity first, then each candidate."""
+        words, attention = ((torch.cat(list(gaps)) - self.mean) / self.deviation).tensor_split([WORD_FEATURES], 1)
+        scores = self.output(torch.cat([words, self.attention(thin(attention, 0.3 * self.training))], 1))[:, 0]
+        table = pad_sequence(list(scores.split([len(gap) for gap in gaps])), True, -1e4)
+        return nn.functional.pad(table, (1, 0)).log_softmax(1)
+
+    def edits(self, discourse: Discourse, gap: Gap, absent: frozenset[int] = frozenset()) -> tuple[Edit, Edit]:
+        verbal = discourse.document.parse[gap.token].tag in ("VERB", "AUX")
+        mark = marking(self.settings["markings"], gap.role.roleset, gap.role.name, verbal, discourse.lexicon)
+        return realise(discourse.document, gap, mark, absent)
+
+    def score(self, discourse: Discourse, gaps: Sequence[Gap]) -> list[np.ndarray]:
+        scores = {place: self([features])[0, 1:].numpy() for place, features in self.read(discourse, gaps)}
+        return [scores[place] for place in range(len(gaps))]
+
+    def read(self, discourse: Discourse, gaps: Sequence[Gap]) -> Iterator[tuple[int, Tensor]]:
+        """Each gap's place, with the features of its candidates."""
+        encoder = discourse.encoder
+        pieces, absent = _text(discourse, gaps)
+        stretches = list(windows(pieces, WINDOW, BEFORE, AFTER))
+        firsts, within = [core.start for core, _ in stretches], defaultdict(list)
+        for place, gap in enumerate(gaps):
+            within[bisect_right(firsts, gap.token) - 1].append(place)
+        for number, places in track(within.items(), "cloze"):
+            window = _Window(discourse, pieces, stretches[number][1])
+            memory = encoder.run(window.ids)[1]
+            for first in range(0, len(places), PROBES // 2):
+                batch = places[first : first + PROBES // 2]
+                edits = [edit for place in batch for edit in self.edits(discourse, gaps[place], absent)]
+                words, attention = window.ask(edits, memory)
+                for place, predicted, attended in zip(batch, words.split(2), attention.split(2)):
+                    yield place, window.describe(gaps[place], predicted.numpy(), attended.mean(0))
+
+
+class _Window:
+    def __init__(self, discourse: Discourse, pieces: list[list[int]], tokens: range) -> None:
+        self.discourse, self.tokens = discourse, tokens
+        self.ids = [START, *chain.from_iterable(pieces[tokens.start : tokens.stop]), END]
+        self.starts = list(accumulate((len(pieces[token]) for token in tokens), initial=1))
+        split = discourse.encoder.split
+        self.forms = {
+            sort: [ids[0] for form in forms for ids in (split(f" {form}"), split(f" {form.title()}")) if len(ids) == 1]
+            for sort, forms in FORMS.items()
+        }
+
+    def position(self, token: int) -> int:
+        return self.starts[min(max(token - self.tokens.start, 0), len(self.tokens))]
+
+    def ask(self, edits: list[Edit], memory: Memory) -> tuple[Tensor, Tensor]:
+        """For each edit, the mask's log probabilities of pieces, and each head's attention to the window."""
+        encoder, probes, firsts = self.discourse.encoder, [], []
+        for edit in edits:
+            start, end = self.position(edit.start), self.position(edit.end)
+            inserted = [MASK if word == BLANK else encoder.split(f" {word}")[0] for word in edit.words]
+            firsts.append(max(start - LEAD, 1))
+            probes.append(torch.tensor([*self.ids[firsts[-1] : start], *inserted, *self.ids[end : end + TAIL]]))
+        ids, first = pad_sequence(probes, True, START), torch.tensor(firsts)[:, None]
+        lengths, places = torch.tensor([len(probe) for probe in probes])[:, None], torch.arange(len(self.ids))
+        sees = torch.cat([(places < first) | (places >= first + lengths), torch.arange(ids.shape[1]) < lengths], 1)
+        states, attention = encoder.probe(ids, first + torch.arange(ids.shape[1]), sees, memory)
+        return encoder.predict(states), attention
+
+    def describe(self, gap: Gap, predicted: np.ndarray, attention: Tensor) -> Tensor:
+        covered, rows = np.zeros((len(gap.candidates), len(self.ids)), np.float32), []
+        pronouns = {sort: np.logaddexp.reduce(predicted[0, ids]) for sort, ids in self.forms.items()}
+        for row, found in zip(covered, gap.candidates):
+            for mention in self.discourse.mentions(found.entity, gap.token, gap.hidden):
+                row[self.position(mention.head) : self.position(mention.head + 1)] = 1
+            rows.append([*self._words(gap, found, predicted, pronouns), row.any()])
+        return torch.cat([torch.tensor(np.array(rows, np.float32)), (torch.from_numpy(covered) @ attention.T + 1e-3).log()], 1)
+
+    def _words(self, gap: Gap, found: Candidate, predicted: np.ndarray, pronouns: dict[str, float]) -> list[float]:
+        """How likely the mask finds the entity's own words, and the pronoun that the speaker would use for it."""
+        discourse, document = self.discourse, self.discourse.document
+        mentions = discourse.mentions(found.entity, gap.token, gap.hidden)
+        sorts, best = [discourse.kinds[mention] for mention in mentions], discourse.kinds[found.mention]
+        heads = [discourse.encoder.split(f" {document.words[m.head]}") for m, sort in zip(mentions, sorts) if sort not in FORMS]
+        plural = feature(document, found.mention.head, "Number") == "Plur" or is_coordination(document, found.mention)
+        present, used = list(discourse.participant(found.entity, gap)), [sort for sort in sorts if sort in FORMS]
+        guessed = ["they"] if plural else ["he", "she"] if best == "name" or used else ["it"]
+        pronoun = max(pronouns[sort] for sort in present or [s for s in used if s not in PERSONS.values()] or guessed)
+        bare, after_the = predicted[:, [ids[0] for ids in heads]].max(1) if heads else (-20.0, -20.0)
+        return [
+            pronoun,
+            pronoun - max(pronouns.values()),
+            bare,
+            after_the,
+            after_the - predicted[1].max(),
+            np.log(min((ids[0] for ids in heads), default=50_000)),  # pieces are numbered by frequency
+            min(map(len, heads), default=0) > 1,
+            bool(heads),
+            bool(present),
+            bool(used),
+            best == "name",
+            best == "event",
+            any(event.token == gap.token and event.role != gap.role.name for event in discourse.events(found.entity, gap)),
+            found.mention.start <= gap.token < found.mention.end,
+        ]
+
+
+def _text(discourse: Discourse, gaps: Sequence[Gap]) -> tuple[list[list[int]], frozenset[int]]:
+    """Each word's pieces. An argument that pretraining took out has none, and a possessor becomes *the*."""
+    document, absent = discourse.document, set()
+    pieces = discourse.encoder.pieces(document.words)
+    for hidden in filter(None, (gap.hidden for gap in gaps)):
+        preposition = child(document, hidden.head, "case")
+        for token in (*range(hidden.start, hidden.end), *([] if preposition is None else [preposition])):
+            pieces[token] = []
+            absent.add(token)
+        if document.parse[hidden.head].relation == "nmod:poss":
+            pieces[hidden.start] = discourse.encoder.split(" the")
+    return pieces, frozenset(absent)
+
+
+def pretrain(bench: Workbench) -> Cloze:
+    model = Cloze({"markings": learn_markings(bench)})
+    examples = [(features, answer) for features, answer, _ in _examples(model, bench, "train", 50)]
+    model.deviation, model.mean = torch.std_mean(torch.cat([features for features, _ in examples]), 0)
+    model.deviation.clamp_(min=0.1)
+
+    def loss(batch: list[tuple[Tensor, int]]) -> Tensor:
+        gaps, answers = zip(*batch)
+        return nn.functional.nll_loss(model(gaps), torch.tensor(answers) + 1)
+
+    model.fit(lambda: in_batches(examples, 32), loss, epochs=12, rate=4e-3, decay=0.1)
+    right = [
+        (int(model([features])[0, 1:].argmax()) == answer, nearest_earlier(gap) == answer)
+        for features, answer, gap in _examples(model, bench, "test", 8)
+        if answer >= 0
+    ]
+    accuracy, baseline = np.mean(right, 0).tolist()
+    model.measures = {"GUM and LitBank test accuracy": accuracy, "GUM and LitBank test baseline, nearest earlier": baseline}
+    return model
+
+
+def _examples(model: Cloze, bench: Workbench, split: str, documents: int) -> Iterator[tuple[Tensor, int, Gap]]:
+    """Gaps in the documents that offer most of them for their length, since reading is the cost."""
+    offers = [(discourse, _removals(discourse, bench.seed)) for discourse in discourses(bench, split)]
+    offers.sort(key=lambda offer: (offer[0].document.corpus == "litbank") / 50 - len(offer[1]) / len(offer[0].vectors))
+    for discourse, removals in track(offers[:documents], f"cloze {split}"):
+        gaps = [gap for gap, _ in removals]
+        edits = [model.edits(discourse, gap) for gap in gaps]
+        key = digest(REVISION, WINDOW, BEFORE, AFTER, LEAD, TAIL, FEATURES, discourse.document.words, gaps, edits)
+        path = cache_folder() / "cloze" / f"{key}.safetensors"
+        if not path.exists():
+            with replacing(path) as scratch:
+                save_file({str(place): features for place, features in model.read(discourse, gaps)}, scratch)
+        features = load_file(path)
+        yield from ((features[str(place)], answer, gap) for place, (gap, answer) in enumerate(removals))
+
+
+def _removals(discourse: Discourse, seed: int) -> list[tuple[Gap, int]]:
+    """Arguments that English could leave out, a few words apart, and the subjects that it did leave out.
+
+    The latter are those of infinitives and participles. Half of the objects are kept, and a fifth of the
+    arguments that nothing else mentions.
+    """
+    document, chance, last = discourse.document, random.Random(seed), -100
+    removals = []
+    for role, token, entity, mention in arguments(discourse):
+        word, relation = document.parse[mention.head], base_relation(document, mention.head)
+        if word.head != token:
+            open_verb = document.parse[token].tag == "VERB" and child(document, token, "nsubj") is None
+            if role.name == "arg0" and open_verb and chance.random() < 0.25:
+                removals.append(make_gap(discourse, role, token, entity, None))
+        elif relation in ("obl", "nmod", "iobj", "obj", "compound") and mention.start - last > 5 and mention.end - mention.start < 9:
+            share = (0.5 if relation == "obj" else 1.0) * (1.0 if len(discourse.entities[entity]) > 1 else 0.2)
+            if chance.random() < share:
+                removals.append(make_gap(discourse, role, token, entity, mention))
+                last = mention.end
+    return [(gap, answer) for gap, answer in removals if gap.candidates]

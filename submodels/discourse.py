@@ -1,0 +1,125 @@
+"""An annotated document, indexed for the questions that submodels ask of it."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from torch import Tensor
+
+from ..annotate.antecedents import kind
+from ..annotate.encoder import Encoder
+from ..annotate.mentions import clause
+from ..annotate.speakers import find_speech
+from ..annotate.tree import base_relation, child
+from ..data.document import Document, Entity, Mention
+from ..data.lexicon import Lexicon
+from .protocol import Candidate, Gap
+
+CANDIDATES = 40
+REACH = 600
+"""Mentions further off than this, on either side, add nothing to the cheap score."""
+LARGEST = 10
+"""So many of the document's largest entities are considered however far off they are."""
+NEARBY = 12
+"""Of an entity's mentions or events, those on each side of a gap that a submodel reads."""
+CLAUSES = {"root", "conj", "ccomp", "advcl", "parataxis", "xcomp", "csubj"}
+
+
+class Event(NamedTuple):
+    """An explicit role that an entity fills."""
+
+    token: int
+    roleset: str
+    role: str
+    head: int
+
+
+class Discourse:
+    def __init__(self, document: Document, vectors: Tensor, lexicon: Lexicon, encoder: Encoder) -> None:
+        self.document, self.vectors, self.lexicon, self.encoder = document, vectors, lexicon, encoder
+        self.speech = find_speech(document)
+        chains = [tuple(sorted(entity, key=lambda m: m.head)) for entity in document.entities or ()]
+        headed = {mention.head for entity in chains for mention in entity}
+        events = [(clause(document, token),) for token in range(len(document.words)) if token not in headed and self._heads_clause(token)]
+        self.entities: list[Entity] = [*chains, *events]
+        """The document's entities, then its events; each one's mentions in the order of their heads."""
+        self.kinds = {m: kind(document, m) for entity in chains for m in entity} | {m: "event" for (m,) in events}
+        ordered = sorted((m.head, m.end - m.start, n, m) for n, entity in enumerate(self.entities) for m in entity)
+        self.entity_at = {head: number for head, _, number, _ in reversed(ordered)}
+        """The entity of the shortest mention that a token heads."""
+        self._heads = np.array([row[0] for row in ordered], int)
+        self._owners = np.array([row[2] for row in ordered], int)
+        self._weights = np.array([self._weight(row[3]) for row in ordered])
+        self._sizes = np.array([len(entity) for entity in self.entities], int)
+        self._largest = np.argsort(-self._sizes, kind="stable")[:LARGEST]
+
+    def candidates(self, token: int, hidden: Mention | None = None) -> tuple[Candidate, ...]:
+        """The entities that a cheap score ranks first: many mentions, close by, and mostly before."""
+        middle = int(np.searchsorted(self._heads, token))
+        part = slice(max(middle - REACH, 0), middle + REACH)
+        offsets = self._heads[part] - token
+        activation = self._weights[part] / (1 + np.where(offsets < 0, -offsets, 1.5 * offsets) / 20)
+        if hidden:
+            activation[(self._heads[part] >= hidden.start) & (self._heads[part] < hidden.end)] = 0
+        entities, places = np.unique([*self._owners[part], *self._largest], return_inverse=True)
+        scores = np.bincount(places[: len(activation)], activation, len(entities))
+        found = []
+        for entity in entities[np.argsort(-scores - 0.02 * np.log(self._sizes[entities.astype(int)]), kind="stable")].tolist():
+            mentions = self.mentions(entity, token, hidden)
+            if mentions and all(mention.head != token for mention in mentions):
+                found.append(Candidate(entity, min(mentions, key=lambda mention: self._cost(mention, token))))
+            if len(found) == CANDIDATES:
+                break
+        return tuple(found)
+
+    def mentions(self, entity: int, token: int, hidden: Mention | None = None) -> list[Mention]:
+        """The mentions of an entity that are nearest a token, in order."""
+        chain = self.entities[entity]
+        middle = bisect_left(chain, token, key=lambda mention: mention.head)
+        near = chain[max(middle - NEARBY, 0) : middle + NEARBY]
+        return [mention for mention in near if not (hidden and hidden.start <= mention.head < hidden.end)]
+
+    def events(self, entity: int, gap: Gap) -> list[Event]:
+        """The explicit roles of an entity that are nearest a gap, in order."""
+        chain, hidden = self._events.get(entity, []), gap.hidden
+        middle = bisect_left(chain, gap.token, key=lambda event: event.token)
+        near = chain[max(middle - NEARBY, 0) : middle + NEARBY]
+        return [event for event in near if not (hidden and hidden.start <= event.head < hidden.end)]
+
+    def participant(self, entity: int, gap: Gap) -> dict[str, Mention]:
+        """The pronouns, of `I`, `we` and `you`, that whoever speaks at the gap would use for an entity.
+
+        Each comes with a mention that shows it: the addressee's own "I" is the speaker's "you".
+        """
+        turn, found = self.speech.at(gap.token), {}
+        for mention in self.mentions(entity, gap.token, gap.hidden):
+            sort, voice = self.kinds[mention], self.speech.at(mention.head).speaker
+            if mention.head == turn.cue:
+                found["I"] = mention
+            elif sort in ("I", "we", "you") and voice in (turn.speaker, turn.addressee):
+                found[sort if voice == turn.speaker else {"I": "you", "you": "I", "we": "we"}[sort]] = mention
+        return found
+
+    @cached_property
+    def _events(self) -> dict[int, list[Event]]:
+        events = defaultdict(list)
+        for predicate in sorted(self.document.predicates or ()):
+            for role, head in predicate.arguments:
+                if head in self.entity_at:
+                    events[self.entity_at[head]].append(Event(predicate.token, predicate.roleset, role, head))
+        return events
+
+    def _heads_clause(self, token: int) -> bool:
+        predicative = self.document.parse[token].tag == "VERB" or child(self.document, token, "cop") is not None
+        return predicative and base_relation(self.document, token) in CLAUSES
+
+    def _weight(self, mention: Mention) -> float:
+        modifier = self.document.parse[mention.head].relation in ("compound", "obl:unmarked", "advmod")
+        return 0.4 if modifier or self.kinds[mention] == "event" else 1.0
+
+    def _cost(self, mention: Mention, token: int) -> float:
+        """Near mentions are safest from errors of coreference, and short ones from errors of the parse."""
+        distance = token - mention.head if mention.head < token else 1.5 * (mention.head - token)
+        return (distance + 10) * (mention.end - mention.start) ** 0.3

@@ -1,0 +1,119 @@
+"""Narrative: does this role follow from the roles that the entity has filled before?"""
+
+import random
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ..annotate.encoder import Encoder
+from ..annotate.part import Features, Part, Reading, in_batches, vocabulary
+from ..annotate.workbench import Workbench
+from ..data.lexicon import Lexicon
+from .discourse import Discourse
+from .pretraining import arguments, discourses
+from .protocol import Gap
+from .selectional_preference import predicate_word
+
+SIZE, LENGTH, NEGATIVES = 64, 6, 9
+Pair = tuple[str, str]
+"""An event-role pair: roleset and role."""
+
+
+class History(NamedTuple):
+    chain: tuple[Pair, ...]
+    """The entity's last roles, up to the gap's own predicate."""
+    echoes: tuple[bool, ...]
+    """Does it fill, nearby: this very role, before or after; another role of this roleset, here or elsewhere?"""
+
+
+def history(discourse: Discourse, gap: Gap, entity: int) -> History:
+    events = discourse.events(entity, gap)
+    same = [event for event in events if event.roleset == gap.role.roleset]
+    echoes = (
+        any(event.role == gap.role.name and event.token <= gap.token for event in same),
+        any(event.role == gap.role.name and event.token > gap.token for event in same),
+        any(event.role != gap.role.name and event.token == gap.token for event in same),
+        any(event.role != gap.role.name and event.token != gap.token for event in same),
+    )
+    earlier = [(event.roleset, event.role) for event in events if event.token <= gap.token]
+    return History(tuple(earlier[-LENGTH:]), echoes)
+
+
+class Narrative(Part):
+    """An LSTM over the chain, whose last state meets the role in a dot product.
+
+    Embeddings learned from this little text cannot recognise a rare roleset when it comes again, so
+    four weights for such echoes are added.
+    """
+
+    name = "narrative"
+
+    def __init__(self, settings: dict[str, Any]) -> None:
+        super().__init__(settings)
+        self.predicate, self.features = Reading(SIZE, 0.3), Features(settings["features"], SIZE, 0.25)
+        self.lstm = nn.LSTM(SIZE, SIZE, batch_first=True)
+        self.target, self.echoes = nn.Linear(SIZE, SIZE), nn.Linear(4, 1, bias=False)
+
+    def forward(self, targets: Sequence[Pair], rows: Sequence[Sequence[History]], lexicon: Lexicon, encoder: Encoder) -> Tensor:
+        """The score of each target with each history in its row, all in one vector."""
+        chains = {chain: n for n, chain in enumerate(dict.fromkeys(found.chain for row in rows for found in row))}
+        pairs = {pair: n for n, pair in enumerate(dict.fromkeys([*targets, *(p for chain in chains for p in chain)]), 1)}
+        words = self.predicate(encoder.embeddings([predicate_word(roleset) for roleset, _ in pairs]))
+        embedded = torch.tanh(words / 4 + self.features.of(lexicon.features(*pair) for pair in pairs))
+        embedded = torch.cat([torch.zeros(1, SIZE), embedded])
+        steps = torch.tensor([[0] * (LENGTH - len(chain)) + [pairs[pair] for pair in chain] for chain in chains])
+        states = self.lstm(embedded[steps])[0][:, -1]
+        roles = self.target(embedded)[[pairs[target] for target, row in zip(targets, rows) for _ in row]]
+        echoes = torch.tensor([found.echoes for row in rows for found in row], dtype=torch.float)
+        return (states[[chains[found.chain] for row in rows for found in row]] * roles).sum(1) + 4 * self.echoes(echoes)[:, 0]
+
+    def score(self, discourse: Discourse, gaps: Sequence[Gap]) -> list[np.ndarray]:
+        rows = [[history(discourse, gap, found.entity) for found in gap.candidates] for gap in gaps]
+        scores = self([(gap.role.roleset, gap.role.name) for gap in gaps], rows, discourse.lexicon, discourse.encoder)
+        return [row.numpy() for row in scores.split([len(row) for row in rows])]
+
+
+def pretrain(bench: Workbench) -> Narrative:
+    examples = _examples(bench, "train")
+    model = Narrative({"features": vocabulary((bench.lexicon.features(*target) for target, _ in examples), 10)})
+    model.predicate.calibrate(bench.encoder.embeddings(sorted({predicate_word(target[0]) for target, _ in examples})))
+
+    def scores(batch: list[tuple[Pair, list[History]]]) -> Tensor:
+        targets, rows = zip(*batch)
+        return model(targets, rows, bench.lexicon, bench.encoder).view(len(batch), -1)
+
+    def loss(batch: list[tuple[Pair, list[History]]]) -> Tensor:
+        table = scores(batch)
+        return (1 + table[:, 1:] - table[:, :1]).relu().mean()
+
+    model.fit(lambda: in_batches(examples, 128), loss, epochs=3, rate=4e-3, decay=0.1)
+    for split in ("dev", "test"):
+        held_out = _examples(bench, split)
+        lengths = torch.tensor([[len(found.chain) for found in row] for _, row in held_out])
+        model.measures[f"GUM and LitBank {split} accuracy, one in ten"] = _first_wins(scores(held_out))
+        model.measures[f"GUM and LitBank {split} baseline, longest chain"] = _first_wins(lengths)
+    return model
+
+
+def _first_wins(table: Tensor) -> float:
+    """Ties share the credit."""
+    best = table == table.max(1, keepdim=True).values
+    return float((best[:, 0] / best.sum(1)).mean())
+
+
+def _examples(bench: Workbench, split: str) -> list[tuple[Pair, list[History]]]:
+    """Each role with the true history first, then nine of other entities nearby that have one."""
+    examples, chance = [], random.Random(bench.seed)
+    for discourse in discourses(bench, split):
+        for role, token, entity, mention in arguments(discourse):
+            gap = Gap(role, token, (), mention)
+            true = history(discourse, gap, entity)
+            if true.chain:
+                others = [found.entity for found in discourse.candidates(token, mention) if found.entity != entity]
+                false = [found for other in others if (found := history(discourse, gap, other)).chain]
+                if false:
+                    examples.append(((role.roleset, role.name), [true, *chance.choices(false, k=NEGATIVES)]))
+    return examples
