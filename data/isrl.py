@@ -7,7 +7,7 @@ the reader of documents looks at none of `recoverable`, `implicit-role-type` and
 import logging
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
@@ -113,6 +113,13 @@ def read_answers(labels: Path) -> Answers:
     return answers
 
 
+def read_links(labels: Path) -> Iterator[tuple[Role, Span]]:
+    """A file in this format taken as predictions: each role that has candidates, with the first."""
+    for role, element, place in _roles(labels):
+        if (first := element.find("candidate")) is not None:
+            yield role, _span(first, "start", "end", place)
+
+
 def dice(span: Span, mentions: tuple[Span, ...]) -> float:
     """The credit for a predicted span: its best Dice overlap with a gold mention in the same sentence."""
     best = 0.0
@@ -123,6 +130,27 @@ def dice(span: Span, mentions: tuple[Span, ...]) -> float:
     return best
 
 
+def parse_role(label: object, predicate: Span, place: str) -> Role:
+    name, _, roleset = label.partition("|") if isinstance(label, str) else ("", "", "")
+    if not name or not roleset:
+        raise ArglinkError(f'{place}: role={label!r:.60} is not like "arg0|arrive.01"')
+    return Role(predicate, roleset, name)
+
+
+def parse_span(fields: Mapping[str, object], keys: tuple[str, str, str], place: str) -> Span:
+    """The span whose sentence, start and inclusive end stand under these keys, as numbers or digits."""
+    numbers = []
+    for key in keys:
+        value = str(fields.get(key, "")).strip()
+        if not re.fullmatch(r"[0-9]{1,9}", value):
+            raise ArglinkError(f"{place} needs a whole number, not {key}={value!r:.60}")
+        numbers.append(int(value))
+    sentence, start, last = numbers
+    if last < start:
+        raise ArglinkError(f"{place} ends at token {last}, before its start at {start}")
+    return Span(sentence, start, last + 1)
+
+
 def _roles(labels: Path) -> Iterator[tuple[Role, Element, str]]:
     root = read_xml(labels)
     if root.tag != "ISRLSPANS":
@@ -131,20 +159,12 @@ def _roles(labels: Path) -> Iterator[tuple[Role, Element, str]]:
         place = f"{labels}: element {number}"
         if element.tag != "implicit":
             raise ArglinkError(f"{place}: is <{element.tag}>, not <implicit>")
-        name, _, roleset = element.get("role", "").partition("|")
-        if not name or not roleset:
-            raise ArglinkError(f'{place}: role="{element.get("role", "")}" is not like "arg0|arrive.01"')
-        yield Role(_span(element, "predstart", "predend", place), roleset, name), element, place
+        predicate = _span(element, "predstart", "predend", place)
+        yield parse_role(element.get("role", ""), predicate, place), element, place
 
 
 def _span(element: Element, start: str, end: str, place: str) -> Span:
-    numbers = []
-    for attribute in ("sentence", start, end):
-        value = element.get(attribute, "").strip()
-        if not re.fullmatch(r"[0-9]{1,9}", value):
-            raise ArglinkError(f'{place}: <{element.tag}> needs a whole number, not {attribute}="{value}"')
-        numbers.append(int(value))
-    return Span(numbers[0], numbers[1], numbers[2] + 1)
+    return parse_span(element.attrib, ("sentence", start, end), f"{place}: <{element.tag}>")
 
 
 def _speakers(metadata: Path, source: Path, count: int) -> tuple[str, ...] | None:
