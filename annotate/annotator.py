@@ -23,7 +23,9 @@ MAX_SENTENCE = 2_000
 
 def check_size(id: str, text: str) -> None:
     if len(text) > MAX_CHARACTERS:
-        raise ArglinkError(f"{id}: has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}; split it")
+        raise ArglinkError(
+            f"{id}: has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}; split it"
+        )
 
 
 class Annotator:
@@ -35,10 +37,16 @@ class Annotator:
         self.encoder = load_encoder(device)
         self.pipeline = Pipeline(self.encoder, parser)
 
+    def tokenise(self, text: str, id: str) -> Document:
+        check_size(id, text)
+        return self.pipeline.tokenise(text, id)
+
     def annotate(self, document: Document) -> tuple[Document, Tensor]:
         """The document with every layer, and the encoder's vector for each word."""
         check_size(document.id, document.text)
-        for number, tokens in enumerate(document.sentences if document.sentence_starts is not None else (), 1):
+        for number, tokens in enumerate(
+            document.sentences if document.sentence_starts is not None else (), 1
+        ):
             if len(tokens) > MAX_SENTENCE:
                 raise ArglinkError(
                     f"{document.id}: sentence {number} has {len(tokens):,} tokens, and the limit is {MAX_SENTENCE:,}"
@@ -49,9 +57,13 @@ class Annotator:
             given: Mapping[int, str] = {
                 predicate_token(document, role, self.lexicon): role.roleset for role in document.roles or ()
             }
-            document = replace(document, predicates=self.labeller.label(document, vectors, self.lexicon, given))
+            document = replace(
+                document, predicates=self.labeller.label(document, vectors, self.lexicon, given)
+            )
         if document.entities is None:
-            document = replace(document, entities=self.resolver.resolve(document, vectors, find_speech(document)))
+            document = replace(
+                document, entities=self.resolver.resolve(document, vectors, find_speech(document))
+            )
         return document, vectors
 
 
@@ -63,7 +75,9 @@ def predicate_token(document: Document, role: Role, lexicon: Lexicon) -> int:
     """
     sentence = document.sentences[role.predicate.sentence]
     listed = sentence[role.predicate.start : role.predicate.end] or sentence[-1:]
-    stems = {alias.split(".")[0].split("_")[0][:4] for alias in (*lexicon.aliases(role.roleset), role.roleset)}
+    stems = {
+        alias.split(".")[0].split("_")[0][:4] for alias in (*lexicon.aliases(role.roleset), role.roleset)
+    }
     nearby = range(max(sentence.start, listed.start - 3), min(sentence.stop, listed.stop + 3))
     for token in (*listed, *sorted(nearby, key=lambda token: abs(token - listed.start))):
         if {document.parse[token].lemma.lower()[:4], document.words[token].lower()[:4]} & stems:

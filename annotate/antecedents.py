@@ -42,7 +42,9 @@ def kind(document: Document, mention: Mention) -> str:
     determiner = child(document, head, "det", "nmod:poss")
     if determiner is None:
         return "indefinite"
-    definite = document.parse[determiner].lemma in ("the", "this", "that") or document.parse[determiner].tag != "DET"
+    definite = (
+        document.parse[determiner].lemma in ("the", "this", "that") or document.parse[determiner].tag != "DET"
+    )
     return "definite" if definite else "indefinite"
 
 
@@ -89,7 +91,11 @@ def pair_up(document: Document, mentions: list[Mention], speech: Speech) -> Pair
     turns = [speech.at(mention.head) for mention in mentions]
     names = [_name_words(document, mention) for mention in mentions]
     content = [
-        frozenset(w.lemma.lower() for w in document.parse[m.start : m.end] if w.tag in ("NOUN", "PROPN", "ADJ", "NUM"))
+        frozenset(
+            w.lemma.lower()
+            for w in document.parse[m.start : m.end]
+            if w.tag in ("NOUN", "PROPN", "ADJ", "NUM")
+        )
         for m in mentions
     ]
     keys: list[list[object]] = []

@@ -44,17 +44,23 @@ class Resolver(Part):
         standard = nn.functional.normalize((summaries.float() - self.head.mean) / self.head.deviation, dim=-1)
         blocks = []
         for first in range(0, len(standard), 128):
-            others, places = torch.from_numpy(pairs.antecedents[first : first + 128]).clamp(0).unique(return_inverse=True)
+            others, places = (
+                torch.from_numpy(pairs.antecedents[first : first + 128]).clamp(0).unique(return_inverse=True)
+            )
             cosines = torch.einsum("avd,bvd->abv", standard[first : first + 128], standard[others])
             blocks.append(cosines.gather(1, places[..., None].expand(-1, -1, 2)))
         return torch.cat(blocks)
 
-    def forward(self, anaphors: Tensor, antecedents: Tensor, places: Tensor, features: Tensor, likeness: Tensor) -> Tensor:
+    def forward(
+        self, anaphors: Tensor, antecedents: Tensor, places: Tensor, features: Tensor, likeness: Tensor
+    ) -> Tensor:
         """A row for each anaphor: the score of having no antecedent, then of each one in `places`."""
         own, other = self.anaphor(anaphors)[:, None], embedding(places.clamp(0), antecedents)
         (own_sum, own_product, new), (other_sum, other_product) = own.split(PAIR, -1), other.split(PAIR, -1)
         bands = (likeness[..., None] * 8 - torch.arange(8)).clamp(0, 1).flatten(2)
-        hidden = self.pair_features(features.flatten(0, 1).int()).view(*places.shape, PAIR) + self.similar(bands)
+        hidden = self.pair_features(features.flatten(0, 1).int()).view(*places.shape, PAIR) + self.similar(
+            bands
+        )
         scores = self.score(hidden + own_sum + other_sum + own_product * other_product)[..., 0]
         return torch.cat([new[:, 0], scores.masked_fill(places < 0, -1e4)], 1)
 
@@ -83,7 +89,9 @@ class _Chains:
     def __init__(self, document: Document, mentions: list[Mention], speech: Speech) -> None:
         self.mentions, self.speech = mentions, speech
         self.kinds = [kind(document, mention) for mention in mentions]
-        self.names = {t.cue: t.speaker for t in speech.turns if t.cue >= 0 and document.parse[t.cue].tag == "PROPN"}
+        self.names = {
+            t.cue: t.speaker for t in speech.turns if t.cue >= 0 and document.parse[t.cue].tag == "PROPN"
+        }
         self.chain_of: list[int] = []
         self.voices: defaultdict[int, set[int]] = defaultdict(set)
         self.chain_of_voice: dict[int, int] = {}

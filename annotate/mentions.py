@@ -20,7 +20,9 @@ def is_nominal(document: Document, token: int) -> bool:
         return word.relation != "expl" or word.lemma == "it"
     if word.tag == "ADV":
         return word.lemma in PLACES
-    return word.tag in ("NUM", "DET", "ADJ", "SYM", "X") and base_relation(document, token) in ARGUMENT_RELATIONS
+    return (
+        word.tag in ("NUM", "DET", "ADJ", "SYM", "X") and base_relation(document, token) in ARGUMENT_RELATIONS
+    )
 
 
 def noun_phrases(document: Document) -> list[Mention]:
@@ -44,7 +46,9 @@ def noun_phrases(document: Document) -> list[Mention]:
 def clause(document: Document, head: int) -> Mention:
     """The mention of an event: its verb with what depends on it, less the clauses that stand beside it."""
     beside = {"cc", "mark", "punct", "conj", "parataxis", "discourse", "vocative"}
-    return _cover(document, head, [t for t in document.children[head] if base_relation(document, t) not in beside])
+    return _cover(
+        document, head, [t for t in document.children[head] if base_relation(document, t) not in beside]
+    )
 
 
 def _noun_phrase(document: Document, head: int, members: tuple[int, ...]) -> Mention:
@@ -57,7 +61,9 @@ def _noun_phrase(document: Document, head: int, members: tuple[int, ...]) -> Men
             kept.append(token)
         elif relation in OUTSIDE or (preposition is not None and token < preposition < head):
             continue
-        elif copula is None or not (relation in OF_THE_CLAUSE or token < copula < head or relation == "advmod"):
+        elif copula is None or not (
+            relation in OF_THE_CLAUSE or token < copula < head or relation == "advmod"
+        ):
             kept.append(token)
     return _cover(document, head, kept)
 
@@ -68,7 +74,9 @@ def _cover(document: Document, head: int, dependents: list[int]) -> Mention:
     start, end = min(content), max(content) + 1
     inside, sentence = document.words[start:end], document.sentences[document.sentence_of(head)]
     for opener, closer in PAIRS.items():
-        unclosed = inside.count(opener) % 2 if opener == closer else inside.count(opener) > inside.count(closer)
+        unclosed = (
+            inside.count(opener) % 2 if opener == closer else inside.count(opener) > inside.count(closer)
+        )
         if unclosed and end < sentence.stop and document.words[end] == closer:
             end += 1
     return Mention(start, end, head)

@@ -40,11 +40,17 @@ def senses(document: Document, token: int, lexicon: Lexicon, seen: Mapping[str, 
     lemma = document.parse[token].lemma.lower()
     words = [*(f"{lemma}_{particle}" for particle in _particles(document, token)), lemma]
     listed = [sense for word in words for sense in lexicon.senses(word)]
-    return list(dict.fromkeys([*(listed or lexicon.senses(document.words[token].lower())), *seen.get(lemma, ())]))
+    return list(
+        dict.fromkeys([*(listed or lexicon.senses(document.words[token].lower())), *seen.get(lemma, ())])
+    )
 
 
 def _particles(document: Document, token: int) -> list[str]:
-    return [document.words[t].lower() for t in document.children[token] if document.parse[t].relation in ("compound:prt", "advmod")]
+    return [
+        document.words[t].lower()
+        for t in document.children[token]
+        if document.parse[t].relation in ("compound:prt", "advmod")
+    ]
 
 
 def describe_choice(document: Document, token: int, options: Sequence[str], lexicon: Lexicon) -> Choice:
@@ -95,7 +101,10 @@ def describe_frame(document: Document, token: int, roleset: str, lexicon: Lexico
                     f"own subject={child(document, token, 'nsubj') is not None},{len(path) == 1}",
                 ]
             )
-    roles = [[*lexicon.features(roleset, name), f"number,form={name},{form}"] for name in role_names(roleset, lexicon)]
+    roles = [
+        [*lexicon.features(roleset, name), f"number,form={name},{form}"]
+        for name in role_names(roleset, lexicon)
+    ]
     return Frame(token, roles, candidates, pairs)
 
 
@@ -133,17 +142,23 @@ class Labeller(Part):
         words = gelu(words + self.word_features([choice.features for choice in choices]))
         options = self.sense_features([sense for choice in choices for sense in choice.senses])
         counts = [len(choice.senses) for choice in choices]
-        scores = (words.repeat_interleave(torch.tensor(counts), 0) * options[:, 1:]).sum(1) + 4 * options[:, 0]
+        scores = (words.repeat_interleave(torch.tensor(counts), 0) * options[:, 1:]).sum(1) + 4 * options[
+            :, 0
+        ]
         return torch.cat([self.not_predicate(words), pad_sequence(list(scores.split(counts)), True, -1e4)], 1)
 
     def score_arguments(self, states: Tensor, frames: Sequence[Frame]) -> Tensor:
         """For each predicate and role: first the score of staying unfilled, then of each candidate."""
         counts, sizes = [len(frame.candidates) for frame in frames], [len(frame.roles) for frame in frames]
         predicates = states[[frame.token for frame in frames]]
-        own, gated = self.argument(states)[[token for frame in frames for token in frame.candidates]].chunk(2, 1)
+        own, gated = self.argument(states)[[token for frame in frames for token in frame.candidates]].chunk(
+            2, 1
+        )
         above = self.predicate(predicates)
         above, gate = (part.repeat_interleave(torch.tensor(counts), 0) for part in (above, self.gate(above)))
-        pairs = gelu(above + own + gate * gated + self.pair_features([p for frame in frames for p in frame.pairs]))
+        pairs = gelu(
+            above + own + gate * gated + self.pair_features([p for frame in frames for p in frame.pairs])
+        )
         pairs = _padded(self.pair(thin(pairs, 0.1 * self.training)) + pairs, counts)
         roles = _padded(self.role_features([role for frame in frames for role in frame.roles]), sizes)
         scores = roles @ torch.cat([self.unfilled(predicates)[:, None], pairs], 1).transpose(1, 2)
@@ -159,7 +174,9 @@ class Labeller(Part):
             tokens = range(group[0].start, group[-1].stop)
             states = self.read(vectors[tokens.start : tokens.stop])
             rolesets = self._rolesets(document, tokens, states, lexicon, given)
-            frames = [describe_frame(document, token, roleset, lexicon) for token, roleset in rolesets.items()]
+            frames = [
+                describe_frame(document, token, roleset, lexicon) for token, roleset in rolesets.items()
+            ]
             local = [shift(self.number_frame(frame), -tokens.start) for frame in frames]
             for frame, scores in zip(frames, self.score_arguments(states, local) if frames else ()):
                 names = role_names(rolesets[frame.token], lexicon)
@@ -170,7 +187,12 @@ class Labeller(Part):
         return tuple(predicates)
 
     def _rolesets(
-        self, document: Document, tokens: range, states: Tensor, lexicon: Lexicon, given: Mapping[int, str | None]
+        self,
+        document: Document,
+        tokens: range,
+        states: Tensor,
+        lexicon: Lexicon,
+        given: Mapping[int, str | None],
     ) -> dict[int, str]:
         rolesets, options = {}, {}
         for token in tokens:
@@ -178,7 +200,9 @@ class Labeller(Part):
                 rolesets[token] = given[token] or f"{document.parse[token].lemma.lower()}.01"
             if not given.get(token) and (token in given or document.parse[token].tag in PREDICATE_TAGS):
                 options[token] = senses(document, token, lexicon, self.settings["seen"])
-        choices = [describe_choice(document, token, found, lexicon) for token, found in options.items() if found]
+        choices = [
+            describe_choice(document, token, found, lexicon) for token, found in options.items() if found
+        ]
         local = [self.number_choice(choice)._replace(token=choice.token - tokens.start) for choice in choices]
         for choice, shares in zip(choices, self.score_senses(states, local).softmax(1) if choices else ()):
             if choice.token in given or shares[0] < 0.5:

@@ -10,7 +10,9 @@ from .tree import base_relation, child
 PERSONS = {
     **dict.fromkeys(("i", "me", "my", "mine", "myself"), "I"),
     **dict.fromkeys(("we", "us", "our", "ours", "ourselves"), "we"),
-    **dict.fromkeys(("you", "your", "yours", "yourself", "yourselves", "thou", "thee", "thy", "u", "ur"), "you"),
+    **dict.fromkeys(
+        ("you", "your", "yours", "yourself", "yourselves", "thou", "thee", "thy", "u", "ur"), "you"
+    ),
 }
 SPEECH_VERBS = {
     "add", "admit", "agree", "announce", "answer", "argue", "ask", "assert", "begin", "call", "comment",
@@ -69,13 +71,17 @@ def find_speech(document: Document) -> Speech:
     named, facing, voices = {number for name, number in numbers.items() if name}, set(), len(numbers)
     previous: tuple[Turn, range] | None = None
     for pieces, cue in _utterances(document):
-        follows = previous and document.sentence_of(pieces[0].start) - document.sentence_of(previous[1][-1]) <= 2
+        follows = (
+            previous and document.sentence_of(pieces[0].start) - document.sentence_of(previous[1][-1]) <= 2
+        )
         before = previous[0] if previous and follows else Turn(-1)
         answers = previous is not None and previous[1].stop == pieces[0].start
         if cue >= 0 and person(document, cue) == "I":
             speaker = turns[turn_of[cue]].speaker
         elif cue >= 0 and document.parse[cue].tag == "PROPN":
-            name = document.words[max([cue, *(t for t in document.children[cue] if base_relation(document, t) == "flat")])]
+            name = document.words[
+                max([cue, *(t for t in document.children[cue] if base_relation(document, t) == "flat")])
+            ]
             speaker = numbers.setdefault(name, voices)
             named.add(speaker)
         elif answers and before.addressee >= 0:
@@ -107,7 +113,12 @@ def quotations(document: Document) -> list[range]:
         if word in openers or (word == '"' and _opens(document, token, start is not None)):
             start = token if start is None else start
         elif word in (*closers, '"') and document.parse[token].tag == "PUNCT":
-            if start is None and not found and token < LONGEST_QUOTATION and document.words[token - 1] in ".!?":
+            if (
+                start is None
+                and not found
+                and token < LONGEST_QUOTATION
+                and document.words[token - 1] in ".!?"
+            ):
                 start = 0  # the document begins inside a quotation
             if start is not None:
                 found.append(range(start, token + 1))
@@ -119,7 +130,10 @@ def quotations(document: Document) -> list[range]:
 
 def _opens(document: Document, token: int, inside: bool) -> bool:
     start, end = document.offsets[token]
-    spaced_before, spaced_after = not document.text[start - 1 : start].strip(), not document.text[end : end + 1].strip()
+    spaced_before, spaced_after = (
+        not document.text[start - 1 : start].strip(),
+        not document.text[end : end + 1].strip(),
+    )
     if spaced_before != spaced_after:
         return spaced_before
     sentence = document.sentences[document.sentence_of(token)]
@@ -140,7 +154,11 @@ def _utterances(document: Document) -> list[tuple[list[range], int]]:
             pieces, earlier = utterances[-1]
             interrupted = pieces[-1].stop <= earlier < span.start and cue in (earlier, -1)
             gap = range(pieces[-1].stop, span.start + 1)
-            if interrupted and _tag_end(document, earlier, pieces) >= span.start and paragraphs.isdisjoint(gap):
+            if (
+                interrupted
+                and _tag_end(document, earlier, pieces) >= span.start
+                and paragraphs.isdisjoint(gap)
+            ):
                 asked = document.words[pieces[-1].stop - 2] == "?" and cue < 0 and len(paragraphs) == 1
                 if not asked:
                     pieces.append(span)

@@ -25,14 +25,18 @@ class Parser(Part):
     def __init__(self, settings: dict[str, Any]) -> None:
         super().__init__(settings)
         self.reading, self.boundary_reading = Reading(320, 0.1), Reading(48)
-        self.boundary = nn.Sequential(nn.ReLU(), nn.Conv1d(48, 48, 3, padding=1), nn.ReLU(), nn.Conv1d(48, 1, 1))
+        self.boundary = nn.Sequential(
+            nn.ReLU(), nn.Conv1d(48, 48, 3, padding=1), nn.ReLU(), nn.Conv1d(48, 1, 1)
+        )
         self.lstm = nn.LSTM(320, 160, batch_first=True, bidirectional=True)
         self.tagger = nn.Linear(320, len(settings["tags"]))
         self.views = nn.Linear(320, 4 * 128)
         self.root = nn.Parameter(torch.zeros(2, 128))
         self.arc = nn.Linear(128, 128)
         self.distance = nn.Linear(128, 2 * REACH + 1)
-        self.labeller = nn.Sequential(nn.Linear(3 * 128, 128), nn.ReLU(), nn.Linear(128, len(settings["relations"])))
+        self.labeller = nn.Sequential(
+            nn.Linear(3 * 128, 128), nn.ReLU(), nn.Linear(128, len(settings["relations"]))
+        )
 
     def boundaries(self, vectors: Tensor) -> Tensor:
         """The log odds that each word starts a sentence."""
@@ -50,7 +54,9 @@ class Parser(Part):
         parent = torch.cat([self.root[0].expand(count, 1, -1), parent], 1)
         parent_label = torch.cat([self.root[1].expand(count, 1, -1), parent_label], 1)
         offsets = torch.arange(length + 1) - torch.arange(1, length + 1)[:, None]
-        nearness = self.distance(child).gather(2, (offsets.clamp(-REACH, REACH) + REACH).expand(count, -1, -1))
+        nearness = self.distance(child).gather(
+            2, (offsets.clamp(-REACH, REACH) + REACH).expand(count, -1, -1)
+        )
         arcs = self.arc(child) @ parent.transpose(1, 2) / 4 + nearness * (torch.arange(length + 1) > 0)
         arcs = arcs.masked_fill(offsets == 0, -1e4)
         if heads is None:
@@ -74,14 +80,20 @@ class Parser(Part):
     def parse(self, words: Sequence[str], vectors: Tensor, first: int = 0) -> list[Analysis]:
         """One sentence, whose first token has the index `first`."""
         tags, _, relations, heads = (output[0] for output in self(vectors[None]))
-        relations[:, self.settings["relations"].index("root")] = torch.where(heads == 0, torch.inf, -torch.inf)
+        relations[:, self.settings["relations"].index("root")] = torch.where(
+            heads == 0, torch.inf, -torch.inf
+        )
         analyses = []
-        for word, tag, head, relation in zip(words, tags.argmax(1).tolist(), heads.tolist(), relations.argmax(1).tolist()):
+        for word, tag, head, relation in zip(
+            words, tags.argmax(1).tolist(), heads.tolist(), relations.argmax(1).tolist()
+        ):
             label = self.settings["tags"][tag]
             lemma = lemmatise(plain(word), label, self.settings["lemmas"])
             parent = first + head - 1 if head else -1
             part_of_speech, features = label.split(" ")
-            analyses.append(Analysis(lemma, part_of_speech, features, parent, self.settings["relations"][relation]))
+            analyses.append(
+                Analysis(lemma, part_of_speech, features, parent, self.settings["relations"][relation])
+            )
         return analyses
 
 

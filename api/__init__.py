@@ -1,1 +1,40 @@
-"""Implicit semantic role labeling."""
+"""Implicit semantic role labeling: `arglink.load().link(text)`.
+
+The names in `__all__` are the public surface. Each is imported on first use, so that `import arglink` is quick.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_EXPORTS = {
+    "ArglinkError": "data.errors",
+    "Document": "data.document",
+    "Link": "ensemble.links",
+    "Model": "ensemble.model",
+    "Submodel": "submodels.protocol",
+    "crossval": "analysis.validation",
+    "evaluate": "analysis.scoring",
+    "fit": "ensemble.fitting",
+    "load": "models",
+    "predict": "prediction",
+    "pretrain": "ensemble.rebuilding",
+    "read_corpus": "data.isrl",
+    "read_table": "ensemble.table",
+    "rebuild": "ensemble.rebuilding",
+    "score_table": "ensemble.training",
+    "show_progress": "data.progress",
+    "train": "models",
+    "with_constructions": "ensemble.table",
+    "write_table": "ensemble.table",
+}
+__all__ = sorted(_EXPORTS)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _EXPORTS:
+        raise AttributeError(f"module 'arglink' has no attribute {name!r}")
+    return getattr(import_module(f".{_EXPORTS[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

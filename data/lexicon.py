@@ -43,7 +43,9 @@ class Lexicon:
         rolesets = {}
         for file, key, roleset in read_rolesets(data):
             roles = [role for role in roleset.iter("role") if role.get("n", "").isdigit()]
-            aliases = {f"{(a.text or '').lower().replace(' ', '_')}.{a.get('pos')}" for a in roleset.iter("alias")}
+            aliases = {
+                f"{(a.text or '').lower().replace(' ', '_')}.{a.get('pos')}" for a in roleset.iter("alias")
+            }
             rolesets[key] = {
                 "file": file,
                 "aliases": sorted(aliases),

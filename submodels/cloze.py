@@ -37,7 +37,10 @@ LEAD, TAIL = 2, 2
 PROBES = 64
 WORD_FEATURES = 15
 FEATURES = WORD_FEATURES + LAYERS * HEADS
-FORMS = {sort: [form for form, s in (PERSONS | PRONOUNS).items() if s == sort] for sort in ("I", "we", "you", "he", "she", "it", "they", "this")}
+FORMS = {
+    sort: [form for form, s in (PERSONS | PRONOUNS).items() if s == sort]
+    for sort in ("I", "we", "you", "he", "she", "it", "they", "this")
+}
 
 
 class Cloze(Part):
@@ -59,12 +62,18 @@ class Cloze(Part):
 
     def forward(self, gaps: Sequence[Tensor]) -> Tensor:
         """A row for each gap: a new entity first, then each candidate."""
-        words, attention = ((torch.cat(list(gaps)) - self.mean) / self.deviation).tensor_split([WORD_FEATURES], 1)
-        scores = self.output(torch.cat([words, self.attention(thin(attention, 0.3 * self.training))], 1))[:, 0]
+        words, attention = ((torch.cat(list(gaps)) - self.mean) / self.deviation).tensor_split(
+            [WORD_FEATURES], 1
+        )
+        scores = self.output(torch.cat([words, self.attention(thin(attention, 0.3 * self.training))], 1))[
+            :, 0
+        ]
         table = pad_sequence(list(scores.split([len(gap) for gap in gaps])), True, -1e4)
         return nn.functional.pad(table, (1, 0)).log_softmax(1)
 
-    def edits(self, discourse: Discourse, gap: Gap, absent: frozenset[int] = frozenset()) -> tuple[Edit, Edit]:
+    def edits(
+        self, discourse: Discourse, gap: Gap, absent: frozenset[int] = frozenset()
+    ) -> tuple[Edit, Edit]:
         verbal = discourse.document.parse[gap.token].tag in ("VERB", "AUX")
         mark = marking(self.settings["markings"], gap.role.roleset, gap.role.name, verbal, discourse.lexicon)
         return realise(discourse.document, gap, mark, absent)
@@ -99,7 +108,12 @@ class _Window:
         self.starts = list(accumulate((len(pieces[token]) for token in tokens), initial=1))
         split = discourse.encoder.split
         self.forms = {
-            sort: [ids[0] for form in forms for ids in (split(f" {form}"), split(f" {form.title()}")) if len(ids) == 1]
+            sort: [
+                ids[0]
+                for form in forms
+                for ids in (split(f" {form}"), split(f" {form.title()}"))
+                if len(ids) == 1
+            ]
             for sort, forms in FORMS.items()
         }
 
@@ -113,10 +127,14 @@ class _Window:
             start, end = self.position(edit.start), self.position(edit.end)
             inserted = [MASK if word == BLANK else encoder.split(f" {word}")[0] for word in edit.words]
             firsts.append(max(start - LEAD, 1))
-            probes.append(torch.tensor([*self.ids[firsts[-1] : start], *inserted, *self.ids[end : end + TAIL]]))
+            probes.append(
+                torch.tensor([*self.ids[firsts[-1] : start], *inserted, *self.ids[end : end + TAIL]])
+            )
         ids, first = pad_sequence(probes, True, START), torch.tensor(firsts)[:, None]
         lengths, places = torch.tensor([len(probe) for probe in probes])[:, None], torch.arange(len(self.ids))
-        sees = torch.cat([(places < first) | (places >= first + lengths), torch.arange(ids.shape[1]) < lengths], 1)
+        sees = torch.cat(
+            [(places < first) | (places >= first + lengths), torch.arange(ids.shape[1]) < lengths], 1
+        )
         states, attention = encoder.probe(ids, first + torch.arange(ids.shape[1]), sees, memory)
         return encoder.predict(states), attention
 
@@ -127,18 +145,37 @@ class _Window:
             for mention in self.discourse.mentions(found.entity, gap.token, gap.hidden):
                 row[self.position(mention.head) : self.position(mention.head + 1)] = 1
             rows.append([*self._words(gap, found, predicted, pronouns), row.any()])
-        return torch.cat([torch.tensor(np.array(rows, np.float32)), (torch.from_numpy(covered) @ attention.T + 1e-3).log()], 1)
+        return torch.cat(
+            [
+                torch.tensor(np.array(rows, np.float32)),
+                (torch.from_numpy(covered) @ attention.T + 1e-3).log(),
+            ],
+            1,
+        )
 
-    def _words(self, gap: Gap, found: Candidate, predicted: np.ndarray, pronouns: dict[str, float]) -> list[float]:
+    def _words(
+        self, gap: Gap, found: Candidate, predicted: np.ndarray, pronouns: dict[str, float]
+    ) -> list[float]:
         """How likely the mask finds the entity's own words, and the pronoun that the speaker would use for it."""
         discourse, document = self.discourse, self.discourse.document
         mentions = discourse.mentions(found.entity, gap.token, gap.hidden)
         sorts, best = [discourse.kinds[mention] for mention in mentions], discourse.kinds[found.mention]
-        heads = [discourse.encoder.split(f" {document.words[m.head]}") for m, sort in zip(mentions, sorts) if sort not in FORMS]
-        plural = feature(document, found.mention.head, "Number") == "Plur" or is_coordination(document, found.mention)
-        present, used = list(discourse.participant(found.entity, gap)), [sort for sort in sorts if sort in FORMS]
+        heads = [
+            discourse.encoder.split(f" {document.words[m.head]}")
+            for m, sort in zip(mentions, sorts)
+            if sort not in FORMS
+        ]
+        plural = feature(document, found.mention.head, "Number") == "Plur" or is_coordination(
+            document, found.mention
+        )
+        present, used = (
+            list(discourse.participant(found.entity, gap)),
+            [sort for sort in sorts if sort in FORMS],
+        )
         guessed = ["they"] if plural else ["he", "she"] if best == "name" or used else ["it"]
-        pronoun = max(pronouns[sort] for sort in present or [s for s in used if s not in PERSONS.values()] or guessed)
+        pronoun = max(
+            pronouns[sort] for sort in present or [s for s in used if s not in PERSONS.values()] or guessed
+        )
         bare, after_the = predicted[:, [ids[0] for ids in heads]].max(1) if heads else (-20.0, -20.0)
         return [
             pronoun,
@@ -153,7 +190,10 @@ class _Window:
             bool(used),
             best == "name",
             best == "event",
-            any(event.token == gap.token and event.role != gap.role.name for event in discourse.events(found.entity, gap)),
+            any(
+                event.token == gap.token and event.role != gap.role.name
+                for event in discourse.events(found.entity, gap)
+            ),
             found.mention.start <= gap.token < found.mention.end,
         ]
 
@@ -189,18 +229,27 @@ def pretrain(bench: Workbench) -> Cloze:
         if answer >= 0
     ]
     accuracy, baseline = np.mean(right, 0).tolist()
-    model.measures = {"GUM and LitBank test accuracy": accuracy, "GUM and LitBank test baseline, nearest earlier": baseline}
+    model.measures = {
+        "GUM and LitBank test accuracy": accuracy,
+        "GUM and LitBank test baseline, nearest earlier": baseline,
+    }
     return model
 
 
-def _examples(model: Cloze, bench: Workbench, split: str, documents: int) -> Iterator[tuple[Tensor, int, Gap]]:
+def _examples(
+    model: Cloze, bench: Workbench, split: str, documents: int
+) -> Iterator[tuple[Tensor, int, Gap]]:
     """Gaps in the documents that offer most of them for their length, since reading is the cost."""
     offers = [(discourse, _removals(discourse, bench.seed)) for discourse in discourses(bench, split)]
-    offers.sort(key=lambda offer: (offer[0].document.corpus == "litbank") / 50 - len(offer[1]) / len(offer[0].vectors))
+    offers.sort(
+        key=lambda offer: (offer[0].document.corpus == "litbank") / 50 - len(offer[1]) / len(offer[0].vectors)
+    )
     for discourse, removals in track(offers[:documents], f"cloze {split}"):
         gaps = [gap for gap, _ in removals]
         edits = [model.edits(discourse, gap) for gap in gaps]
-        key = digest(REVISION, WINDOW, BEFORE, AFTER, LEAD, TAIL, FEATURES, discourse.document.words, gaps, edits)
+        key = digest(
+            REVISION, WINDOW, BEFORE, AFTER, LEAD, TAIL, FEATURES, discourse.document.words, gaps, edits
+        )
         path = cache_folder() / "cloze" / f"{key}.safetensors"
         if not path.exists():
             with replacing(path) as scratch:
@@ -223,8 +272,14 @@ def _removals(discourse: Discourse, seed: int) -> list[tuple[Gap, int]]:
             open_verb = document.parse[token].tag == "VERB" and child(document, token, "nsubj") is None
             if role.name == "arg0" and open_verb and chance.random() < 0.25:
                 removals.append(make_gap(discourse, role, token, entity, None))
-        elif relation in ("obl", "nmod", "iobj", "obj", "compound") and mention.start - last > 5 and mention.end - mention.start < 9:
-            share = (0.5 if relation == "obj" else 1.0) * (1.0 if len(discourse.entities[entity]) > 1 else 0.2)
+        elif (
+            relation in ("obl", "nmod", "iobj", "obj", "compound")
+            and mention.start - last > 5
+            and mention.end - mention.start < 9
+        ):
+            share = (0.5 if relation == "obj" else 1.0) * (
+                1.0 if len(discourse.entities[entity]) > 1 else 0.2
+            )
             if chance.random() < share:
                 removals.append(make_gap(discourse, role, token, entity, mention))
                 last = mention.end

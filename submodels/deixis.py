@@ -26,7 +26,9 @@ class Deixis:
 
     def score(self, discourse: Discourse, gaps: Sequence[Gap]) -> list[np.ndarray]:
         roles = [(gap.role.roleset, gap.role.name) for gap in gaps]
-        role_vectors, word_vectors = self.preference.embed(roles, PRONOUNS, discourse.lexicon, discourse.encoder)
+        role_vectors, word_vectors = self.preference.embed(
+            roles, PRONOUNS, discourse.lexicon, discourse.encoder
+        )
         scores = []
         for gap, row in zip(gaps, expit(2 * role_vectors @ word_vectors.T)):
             suits = dict(zip(PRONOUNS, row))

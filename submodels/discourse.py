@@ -42,11 +42,19 @@ class Discourse:
         self.speech = find_speech(document)
         chains = [tuple(sorted(entity, key=lambda m: m.head)) for entity in document.entities or ()]
         headed = {mention.head for entity in chains for mention in entity}
-        events = [(clause(document, token),) for token in range(len(document.words)) if token not in headed and self._heads_clause(token)]
+        events = [
+            (clause(document, token),)
+            for token in range(len(document.words))
+            if token not in headed and self._heads_clause(token)
+        ]
         self.entities: list[Entity] = [*chains, *events]
         """The document's entities, then its events; each one's mentions in the order of their heads."""
-        self.kinds = {m: kind(document, m) for entity in chains for m in entity} | {m: "event" for (m,) in events}
-        ordered = sorted((m.head, m.end - m.start, n, m) for n, entity in enumerate(self.entities) for m in entity)
+        self.kinds = {m: kind(document, m) for entity in chains for m in entity} | {
+            m: "event" for (m,) in events
+        }
+        ordered = sorted(
+            (m.head, m.end - m.start, n, m) for n, entity in enumerate(self.entities) for m in entity
+        )
         self.entity_at = {head: number for head, _, number, _ in reversed(ordered)}
         """The entity of the shortest mention that a token heads."""
         self._heads = np.array([row[0] for row in ordered], int)
@@ -66,7 +74,9 @@ class Discourse:
         entities, places = np.unique([*self._owners[part], *self._largest], return_inverse=True)
         scores = np.bincount(places[: len(activation)], activation, len(entities))
         found = []
-        for entity in entities[np.argsort(-scores - 0.02 * np.log(self._sizes[entities.astype(int)]), kind="stable")].tolist():
+        for entity in entities[
+            np.argsort(-scores - 0.02 * np.log(self._sizes[entities.astype(int)]), kind="stable")
+        ].tolist():
             mentions = self.mentions(entity, token, hidden)
             if mentions and all(mention.head != token for mention in mentions):
                 found.append(Candidate(entity, min(mentions, key=lambda mention: self._cost(mention, token))))
@@ -112,7 +122,9 @@ class Discourse:
         return events
 
     def _heads_clause(self, token: int) -> bool:
-        predicative = self.document.parse[token].tag == "VERB" or child(self.document, token, "cop") is not None
+        predicative = (
+            self.document.parse[token].tag == "VERB" or child(self.document, token, "cop") is not None
+        )
         return predicative and base_relation(self.document, token) in CLAUSES
 
     def _weight(self, mention: Mention) -> float:

@@ -57,29 +57,46 @@ class Narrative(Part):
         self.lstm = nn.LSTM(SIZE, SIZE, batch_first=True)
         self.target, self.echoes = nn.Linear(SIZE, SIZE), nn.Linear(4, 1, bias=False)
 
-    def forward(self, targets: Sequence[Pair], rows: Sequence[Sequence[History]], lexicon: Lexicon, encoder: Encoder) -> Tensor:
+    def forward(
+        self, targets: Sequence[Pair], rows: Sequence[Sequence[History]], lexicon: Lexicon, encoder: Encoder
+    ) -> Tensor:
         """The score of each target with each history in its row, all in one vector."""
-        chains = {chain: n for n, chain in enumerate(dict.fromkeys(found.chain for row in rows for found in row))}
-        pairs = {pair: n for n, pair in enumerate(dict.fromkeys([*targets, *(p for chain in chains for p in chain)]), 1)}
+        chains = {
+            chain: n for n, chain in enumerate(dict.fromkeys(found.chain for row in rows for found in row))
+        }
+        pairs = {
+            pair: n
+            for n, pair in enumerate(dict.fromkeys([*targets, *(p for chain in chains for p in chain)]), 1)
+        }
         words = self.predicate(encoder.embeddings([predicate_word(roleset) for roleset, _ in pairs]))
         embedded = torch.tanh(words / 4 + self.features.of(lexicon.features(*pair) for pair in pairs))
         embedded = torch.cat([torch.zeros(1, SIZE), embedded])
-        steps = torch.tensor([[0] * (LENGTH - len(chain)) + [pairs[pair] for pair in chain] for chain in chains])
+        steps = torch.tensor(
+            [[0] * (LENGTH - len(chain)) + [pairs[pair] for pair in chain] for chain in chains]
+        )
         states = self.lstm(embedded[steps])[0][:, -1]
         roles = self.target(embedded)[[pairs[target] for target, row in zip(targets, rows) for _ in row]]
         echoes = torch.tensor([found.echoes for row in rows for found in row], dtype=torch.float)
-        return (states[[chains[found.chain] for row in rows for found in row]] * roles).sum(1) + 4 * self.echoes(echoes)[:, 0]
+        return (states[[chains[found.chain] for row in rows for found in row]] * roles).sum(
+            1
+        ) + 4 * self.echoes(echoes)[:, 0]
 
     def score(self, discourse: Discourse, gaps: Sequence[Gap]) -> list[np.ndarray]:
         rows = [[history(discourse, gap, found.entity) for found in gap.candidates] for gap in gaps]
-        scores = self([(gap.role.roleset, gap.role.name) for gap in gaps], rows, discourse.lexicon, discourse.encoder)
+        scores = self(
+            [(gap.role.roleset, gap.role.name) for gap in gaps], rows, discourse.lexicon, discourse.encoder
+        )
         return [row.numpy() for row in scores.split([len(row) for row in rows])]
 
 
 def pretrain(bench: Workbench) -> Narrative:
     examples = _examples(bench, "train")
-    model = Narrative({"features": vocabulary((bench.lexicon.features(*target) for target, _ in examples), 10)})
-    model.predicate.calibrate(bench.encoder.embeddings(sorted({predicate_word(target[0]) for target, _ in examples})))
+    model = Narrative(
+        {"features": vocabulary((bench.lexicon.features(*target) for target, _ in examples), 10)}
+    )
+    model.predicate.calibrate(
+        bench.encoder.embeddings(sorted({predicate_word(target[0]) for target, _ in examples}))
+    )
 
     def scores(batch: list[tuple[Pair, list[History]]]) -> Tensor:
         targets, rows = zip(*batch)
@@ -112,7 +129,9 @@ def _examples(bench: Workbench, split: str) -> list[tuple[Pair, list[History]]]:
             gap = Gap(role, token, (), mention)
             true = history(discourse, gap, entity)
             if true.chain:
-                others = [found.entity for found in discourse.candidates(token, mention) if found.entity != entity]
+                others = [
+                    found.entity for found in discourse.candidates(token, mention) if found.entity != entity
+                ]
                 false = [found for other in others if (found := history(discourse, gap, other)).chain]
                 if false:
                     examples.append(((role.roleset, role.name), [true, *chance.choices(false, k=NEGATIVES)]))

@@ -19,7 +19,15 @@ SUBJECT, OBJECT = "subject", "object"
 def _keys(roleset: str, role: str, verbal: bool, lexicon: Lexicon) -> list[str]:
     """From the general to the specific."""
     slot = lexicon.slot(roleset, role)
-    return [f"{verbal:d} {key}" for key in (role, f"{role} {slot.tag}", f"{role} {slot.tag} {slot.verbnet}", f"{role} {roleset_key(roleset)}")]
+    return [
+        f"{verbal:d} {key}"
+        for key in (
+            role,
+            f"{role} {slot.tag}",
+            f"{role} {slot.tag} {slot.verbnet}",
+            f"{role} {roleset_key(roleset)}",
+        )
+    ]
 
 
 def marking(table: dict[str, str], roleset: str, role: str, verbal: bool, lexicon: Lexicon) -> str:
@@ -42,7 +50,10 @@ def learn_markings(bench: Workbench) -> dict[str, str]:
         shares: dict[str, float] = {}
         for key in chain:
             marks = sorted({*shares, *votes[key]})
-            shares = {mark: (votes[key][mark] + 2 * shares.get(mark, 0)) / (votes[key].total() + 2) for mark in marks}
+            shares = {
+                mark: (votes[key][mark] + 2 * shares.get(mark, 0)) / (votes[key].total() + 2)
+                for mark in marks
+            }
             if shares:
                 table[key] = max(shares, key=shares.__getitem__)
     return table

@@ -15,7 +15,9 @@ from .discourse import Discourse
 from .protocol import Gap
 
 
-def discourses(bench: Workbench, split: str, corpora: Sequence[str] = ("gum", "litbank")) -> Iterator[Discourse]:
+def discourses(
+    bench: Workbench, split: str, corpora: Sequence[str] = ("gum", "litbank")
+) -> Iterator[Discourse]:
     """Our parse, mentions and explicit roles, with the mentions grouped as the annotators grouped them."""
     for corpus in corpora:
         for gold in track(bench.documents(corpus, split), f"annotating {corpus} {split}"):
@@ -39,7 +41,9 @@ def arguments(discourse: Discourse) -> Iterator[tuple[Role, int, int, Mention]]:
                     yield Role(place, predicate.roleset, name), predicate.token, entity, mention
 
 
-def make_gap(discourse: Discourse, role: Role, token: int, entity: int, hidden: Mention | None) -> tuple[Gap, int]:
+def make_gap(
+    discourse: Discourse, role: Role, token: int, entity: int, hidden: Mention | None
+) -> tuple[Gap, int]:
     """The gap that taking out a mention leaves, and its entity's place among the candidates, or -1."""
     gap = Gap(role, token, discourse.candidates(token, hidden), hidden)
     return gap, next((place for place, found in enumerate(gap.candidates) if found.entity == entity), -1)

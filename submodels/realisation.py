@@ -40,8 +40,19 @@ def realise(document: Document, gap: Gap, mark: str, absent: Container[int] = ()
     noun = Edit(end, end, (*lead, "the", BLANK))
     possessed = any(relation == "nmod:poss" for relation in relations.values())
     if context == "nominal" and gap.role.name == "arg0" and not possessed:
-        start = min([token, *(t for t in document.children[token] if document.parse[t].relation in ("det", "amod", "compound"))])
+        start = min(
+            [
+                token,
+                *(
+                    t
+                    for t in document.children[token]
+                    if document.parse[t].relation in ("det", "amod", "compound")
+                ),
+            ]
+        )
         article = feature(document, start, "PronType") in ("Art", "Dem")
         owner = gap.hidden if gap.hidden and document.parse[gap.hidden.head].relation == "nmod:poss" else None
-        return (Edit(owner.start, owner.end, (BLANK,)) if owner else Edit(start, start + article, (BLANK,))), noun
+        return (
+            Edit(owner.start, owner.end, (BLANK,)) if owner else Edit(start, start + article, (BLANK,))
+        ), noun
     return Edit(end, end, (*lead, BLANK)), noun

@@ -67,16 +67,25 @@ def pretrain(bench: Workbench) -> Referentiality:
         rows, labels = zip(*_examples(bench, split, "gum"))
         pronouns = [row[2].startswith("morphology=PRON") for row in rows]
         model.measures[f"GUM {split} average precision"] = float(average_precision_score(labels, model(rows)))
-        model.measures[f"GUM {split} baseline, is a pronoun"] = float(average_precision_score(labels, pronouns))
+        model.measures[f"GUM {split} baseline, is a pronoun"] = float(
+            average_precision_score(labels, pronouns)
+        )
     return model
 
 
 def _examples(bench: Workbench, split: str, corpus: str) -> list[tuple[list[str], bool]]:
     """LitBank marks only people and places, so its other phrases teach nothing."""
-    golds, examples = {document.id: document.entities or () for document in bench.documents(corpus, split)}, []
+    golds, examples = (
+        {document.id: document.entities or () for document in bench.documents(corpus, split)},
+        [],
+    )
     for discourse in discourses(bench, split, [corpus]):
         parse, gold = discourse.document.parse, golds[discourse.document.id]
-        chained = {head_of(m.start, m.end, parse): len(entity) > 1 for entity in sorted(gold, key=len) for m in entity}
+        chained = {
+            head_of(m.start, m.end, parse): len(entity) > 1
+            for entity in sorted(gold, key=len)
+            for m in entity
+        }
         for entity in discourse.entities:
             for mention in entity:
                 if corpus == "gum" or mention.head in chained:

@@ -29,13 +29,19 @@ def describe(discourse: Discourse, gap: Gap) -> list[list[str]]:
     here, turn = document.sentence_of(token), discourse.speech.at(token)
     routes = paths(document, token, 4)
     verbal = document.parse[token].tag == "VERB"
-    shared = [f"role={name},{discourse.lexicon.slot(gap.role.roleset, name).tag}", f"predicate={document.parse[token].tag}"]
+    shared = [
+        f"role={name},{discourse.lexicon.slot(gap.role.roleset, name).tag}",
+        f"predicate={document.parse[token].tag}",
+    ]
     rows = []
     for entity, best in gap.candidates:
         mentions, events = discourse.mentions(entity, token, gap.hidden), discourse.events(entity, gap)
         before = [mention.head for mention in mentions if mention.head < token]
         after = [mention.head for mention in mentions if mention.head > token]
-        last, following = (document.parse[before[-1]] if before else None), (document.parse[after[0]] if after else None)
+        last, following = (
+            (document.parse[before[-1]] if before else None),
+            (document.parse[after[0]] if after else None),
+        )
         route = min((routes[m.head] for m in mentions if m.head in routes), key=len, default=())
         earlier = [event for event in events if event.token < token]
         sorts = {discourse.kinds[mention] for mention in mentions}

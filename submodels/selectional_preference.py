@@ -56,8 +56,12 @@ class SelectionalPreference(Part):
             nn.Sequential(nn.GELU(), nn.Linear(SIZE, SIZE), nn.GELU(), nn.Linear(SIZE, 64)) for _ in range(2)
         )
 
-    def forward(self, predicates: Tensor, features: Sequence[Sequence[int]], words: Tensor) -> tuple[Tensor, Tensor]:
-        return self.role_tower(self.predicate(predicates) + self.features(features)), self.word_tower(self.word(words))
+    def forward(
+        self, predicates: Tensor, features: Sequence[Sequence[int]], words: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        return self.role_tower(self.predicate(predicates) + self.features(features)), self.word_tower(
+            self.word(words)
+        )
 
     def embed(
         self, roles: Sequence[tuple[str, str]], words: Sequence[str], lexicon: Lexicon, encoder: Encoder
@@ -94,7 +98,9 @@ def pretrain(bench: Workbench) -> SelectionalPreference:
     counts.update(_example_triples(bench))
     for graphs in bench.benchmarks.exclude(read_umr(bench.data), lambda graphs: graphs.text, "umr-english"):
         for roleset, role, concept in graphs.fillers:
-            counts[roleset, role, re.sub(r"-\d+$", "", concept)] |= 1  # most of UMR is one game: do not count repeats
+            counts[roleset, role, re.sub(r"-\d+$", "", concept)] |= (
+                1  # most of UMR is one game: do not count repeats
+            )
     triples = [triple for triple, count in counts.items() for _ in range(math.ceil(count**0.75))]
     described = {(roleset, role): bench.lexicon.features(roleset, role) for roleset, role, _ in counts}
     model = SelectionalPreference({"features": vocabulary((described[triple[:2]] for triple in triples), 8)})
@@ -103,7 +109,10 @@ def pretrain(bench: Workbench) -> SelectionalPreference:
     model.predicate.calibrate(embeddings)
     model.word.calibrate(embeddings)
     numbered = {role: model.features.numbers(features) for role, features in described.items()}
-    rows = [(places[predicate_word(roleset)], numbered[roleset, role], places[word]) for roleset, role, word in triples]
+    rows = [
+        (places[predicate_word(roleset)], numbered[roleset, role], places[word])
+        for roleset, role, word in triples
+    ]
 
     def loss(batch: list[tuple[int, list[int], int]]) -> Tensor:
         """Hinge loss against the other words of the batch, so a word gains nothing by being common."""
@@ -115,7 +124,9 @@ def pretrain(bench: Workbench) -> SelectionalPreference:
     model.fit(lambda: in_batches(rows, 512), loss, epochs=8, rate=3e-3, decay=0.1)
     for split in ("dev", "test"):
         held_out = [triple for document in bench.documents("ewt", split) for triple in _triples(document)]
-        model.measures |= {f"EWT {split} {name}": v for name, v in _measure(model, bench, held_out, counts).items()}
+        model.measures |= {
+            f"EWT {split} {name}": v for name, v in _measure(model, bench, held_out, counts).items()
+        }
     return model
 
 
@@ -133,14 +144,20 @@ def _example_triples(bench: Workbench) -> Iterator[Triple]:
         for role, tokens in example.arguments:
             words = [example.words[token] for token in tokens]
             words = words[words[0].lower() in PREPOSITIONS :]
-            ends = [n for n, word in enumerate(words) if n and word in {*PREPOSITIONS, ",", "'s", "who", "which", "that"}]
+            ends = [
+                n
+                for n, word in enumerate(words)
+                if n and word in {*PREPOSITIONS, ",", "'s", "who", "which", "that"}
+            ]
             phrase = words[: min(ends, default=len(words))]
             if 0 < len(phrase) <= 4 and phrase[-1].isalpha():
                 lower = phrase[-1].lower()
                 yield example.roleset, role, PERSONS.get(lower) or PRONOUNS.get(lower, phrase[-1])
 
 
-def _measure(model: SelectionalPreference, bench: Workbench, held_out: list[Triple], counts: Counter[Triple]) -> dict[str, float]:
+def _measure(
+    model: SelectionalPreference, bench: Workbench, held_out: list[Triple], counts: Counter[Triple]
+) -> dict[str, float]:
     """How often the true head beats the head of a random other argument."""
     words = [word for _, _, word in held_out]
     rivals = random.Random(0).sample(range(len(words)), len(words))

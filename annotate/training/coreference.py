@@ -63,7 +63,9 @@ def pretrain(bench: Workbench) -> Resolver:
     resolver.head.calibrate(sample)
     resolver.span.calibrate(sample)
     stretches = [stretch for document in gum for stretch in _stretches(resolver, bench, document, whole=True)]
-    stretches += [stretch for document in litbank for stretch in _stretches(resolver, bench, document, whole=False)]
+    stretches += [
+        stretch for document in litbank for stretch in _stretches(resolver, bench, document, whole=False)
+    ]
 
     def loss(stretch: Stretch) -> Tensor:
         states = resolver.represent(stretch.summaries, stretch.features)
@@ -76,7 +78,9 @@ def pretrain(bench: Workbench) -> Resolver:
     for reluctance in (0.7, 1.0, 1.4):
         resolver.settings["reluctance"] = reluctance
         on_dev[reluctance] = _measure(resolver, bench, "dev")
-    resolver.settings["reluctance"] = best = max(on_dev, key=lambda value: on_dev[value]["CoNLL F1, exact spans"])
+    resolver.settings["reluctance"] = best = max(
+        on_dev, key=lambda value: on_dev[value]["CoNLL F1, exact spans"]
+    )
     for split, scores in (("dev", on_dev[best]), ("test", _measure(resolver, bench, "test"))):
         resolver.measures |= {f"GUM {split} {name}": value for name, value in scores.items()}
     resolver.measures |= _measure_speakers(bench)
@@ -93,13 +97,21 @@ def _stretches(resolver: Resolver, bench: Workbench, document: Document, *, whol
     right = (chains[places] == chains[:, None]) & (chains[:, None] >= 0) & (places >= 0)
     right = torch.cat([~right.any(1, keepdim=True), right], 1)
     personal = ("I", "we", "you", "he", "she", "they", "name")
-    taught = [n for n, m in enumerate(mentions) if whole or (chains[n] >= 0 and kind(document, m) in personal)]
+    taught = [
+        n for n, m in enumerate(mentions) if whole or (chains[n] >= 0 and kind(document, m) in personal)
+    ]
     stretches = []
     for anaphors in torch.tensor(taught).chunk(len(taught) // STRETCH + 1) if taught else ():
-        needed, local = torch.cat([anaphors[:, None], places[anaphors].clamp(0)], 1).unique(return_inverse=True)
+        needed, local = torch.cat([anaphors[:, None], places[anaphors].clamp(0)], 1).unique(
+            return_inverse=True
+        )
         own, others = local[:, 0], local[:, 1:].masked_fill(places[anaphors] < 0, -1)
         rows = [features[place] for place in needed.tolist()]
-        stretches.append(Stretch(summaries[needed], rows, own, others, described[anaphors], likeness[anaphors], right[anaphors]))
+        stretches.append(
+            Stretch(
+                summaries[needed], rows, own, others, described[anaphors], likeness[anaphors], right[anaphors]
+            )
+        )
     return stretches
 
 
@@ -109,7 +121,9 @@ def _measure(resolver: Resolver, bench: Workbench, split: str) -> dict[str, floa
     for gold in bench.documents("gum", split):
         document = bench.parsed(gold)
         found = resolver.resolve(document, bench.vectors(document), find_speech(document))
-        sides = [[entity for entity in entities if len(entity) > 1] for entities in (gold.entities or (), found)]
+        sides = [
+            [entity for entity in entities if len(entity) > 1] for entities in (gold.entities or (), found)
+        ]
         exact += conll_counts(*([{mention[:2] for mention in entity} for entity in side] for side in sides))
         heads += conll_counts(*([{mention.head for mention in entity} for entity in side] for side in sides))
     return {"CoNLL F1, exact spans": conll_f1(exact), "CoNLL F1, heads": conll_f1(heads)}
@@ -137,11 +151,18 @@ def _measure_speakers(bench: Workbench) -> dict[str, float]:
     """The rules learn nothing, so any split measures them: does the speaker change between two quotations?"""
     counts: Counter[tuple[bool, bool]] = Counter()
     for document in map(bench.parsed, bench.documents("litbank", "dev") + bench.documents("litbank", "test")):
-        speech, quoted = find_speech(document), sorted(read_quotations(bench.data, document), key=lambda q: q[0].start)
+        speech, quoted = (
+            find_speech(document),
+            sorted(read_quotations(bench.data, document), key=lambda q: q[0].start),
+        )
         for (one, name), (other, next_name) in zip(quoted, quoted[1:]):
-            counts[name != next_name, speech.at(one[len(one) // 2]).speaker != speech.at(other[len(other) // 2]).speaker] += 1
+            counts[
+                name != next_name,
+                speech.at(one[len(one) // 2]).speaker != speech.at(other[len(other) // 2]).speaker,
+            ] += 1
     changes = counts[True, True] + counts[True, False]
     return {
         "LitBank change of speaker, accuracy": (counts[True, True] + counts[False, False]) / counts.total(),
-        "LitBank change of speaker, commonest answer": max(changes, counts.total() - changes) / counts.total(),
+        "LitBank change of speaker, commonest answer": max(changes, counts.total() - changes)
+        / counts.total(),
     }

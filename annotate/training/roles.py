@@ -14,7 +14,17 @@ from ...data.corpora.frames import roleset_key
 from ...data.document import Document, Predicate
 from ...data.lexicon import Lexicon
 from ..part import f1, in_batches, vocabulary
-from ..roles import PREDICATE_TAGS, Choice, Frame, Labeller, describe_choice, describe_frame, role_names, senses, shift
+from ..roles import (
+    PREDICATE_TAGS,
+    Choice,
+    Frame,
+    Labeller,
+    describe_choice,
+    describe_frame,
+    role_names,
+    senses,
+    shift,
+)
 from ..workbench import Workbench
 
 
@@ -33,7 +43,9 @@ def gold_predicates(document: Document) -> dict[int, list[Predicate]]:
         if predicate.roleset == UNLABELLED:
             del sentences[document.sentence_of(predicate.token)]
         else:
-            sentences[document.sentence_of(predicate.token)].append(predicate._replace(roleset=roleset_key(predicate.roleset)))
+            sentences[document.sentence_of(predicate.token)].append(
+                predicate._replace(roleset=roleset_key(predicate.roleset))
+            )
     return sentences
 
 
@@ -54,7 +66,9 @@ def pretrain(bench: Workbench) -> Labeller:
     for document in documents:
         vectors = bench.vectors(document)
         for number, predicates in gold_predicates(document).items():
-            sentences.append(_sentence(document, vectors, document.sentences[number], predicates, lexicon, seen))
+            sentences.append(
+                _sentence(document, vectors, document.sentences[number], predicates, lexicon, seen)
+            )
     choices = [choice for sentence in sentences for choice in sentence.choices]
     frames = [frame for sentence in sentences for frame in sentence.frames]
     labeller = Labeller(
@@ -77,7 +91,9 @@ def pretrain(bench: Workbench) -> Labeller:
     ]
     labeller.fit(lambda: in_batches(sentences, 32), lambda batch: _loss(labeller, batch), epochs=7, rate=3e-3)
     for split in ("dev", "test"):
-        labeller.measures |= {f"EWT {split} {name}": value for name, value in _measure(labeller, bench, split).items()}
+        labeller.measures |= {
+            f"EWT {split} {name}": value for name, value in _measure(labeller, bench, split).items()
+        }
     return labeller
 
 
@@ -92,17 +108,26 @@ def _sentence(
     sentence = Sentence(vectors[tokens.start : tokens.stop], [], [], [], [])
     rolesets = {predicate.token: predicate.roleset for predicate in predicates}
     for token in tokens:
-        options = senses(document, token, lexicon, seen) if document.parse[token].tag in PREDICATE_TAGS else []
+        options = (
+            senses(document, token, lexicon, seen) if document.parse[token].tag in PREDICATE_TAGS else []
+        )
         if options and (token not in rolesets or rolesets[token] in options):
-            sentence.choices.append(describe_choice(document, token, options, lexicon)._replace(token=token - tokens.start))
+            sentence.choices.append(
+                describe_choice(document, token, options, lexicon)._replace(token=token - tokens.start)
+            )
             sentence.senses.append(options.index(rolesets[token]) + 1 if token in rolesets else 0)
     for predicate in predicates:
-        frame, heads = describe_frame(document, predicate.token, predicate.roleset, lexicon), dict(predicate.arguments)
+        frame, heads = (
+            describe_frame(document, predicate.token, predicate.roleset, lexicon),
+            dict(predicate.arguments),
+        )
         places = {token: place for place, token in enumerate(frame.candidates, 1)}
         if frame.roles:
             sentence.frames.append(shift(frame, -tokens.start))
             names = role_names(predicate.roleset, lexicon)
-            sentence.heads.append(torch.tensor([places.get(heads[n], -100) if n in heads else 0 for n in names]))
+            sentence.heads.append(
+                torch.tensor([places.get(heads[n], -100) if n in heads else 0 for n in names])
+            )
     return sentence
 
 

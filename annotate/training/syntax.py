@@ -40,7 +40,11 @@ def pretrain(bench: Workbench) -> Parser:
         passages.append((vectors, starts))
         for sentence in document.sentences:
             labels = [
-                (tag_numbers.get(_tag(word), -100), max(word.head - sentence.start + 1, 0), relations.index(word.relation))
+                (
+                    tag_numbers.get(_tag(word), -100),
+                    max(word.head - sentence.start + 1, 0),
+                    relations.index(word.relation),
+                )
                 for word in document.parse[sentence.start : sentence.stop]
             ]
             by_length[len(sentence)].append((vectors[sentence.start : sentence.stop], torch.tensor(labels)))
@@ -49,7 +53,11 @@ def pretrain(bench: Workbench) -> Parser:
     parser.boundary_reading.calibrate(sample)
 
     def batches() -> list[list[tuple[Tensor, Tensor]]]:
-        return [batch for length, group in by_length.items() for batch in in_batches(group, BATCH_WORDS // length + 1)]
+        return [
+            batch
+            for length, group in by_length.items()
+            for batch in in_batches(group, BATCH_WORDS // length + 1)
+        ]
 
     def loss(batch: list[tuple[Tensor, Tensor]]) -> Tensor:
         vectors, labels = map(torch.stack, zip(*batch))
@@ -77,12 +85,20 @@ def _measure(parser: Parser, bench: Workbench, documents: list[Document]) -> dic
         vectors = bench.vectors(document)
         for sentence in document.sentences:
             part = slice(sentence.start, sentence.stop)
-            for guess, gold in zip(parser.parse(document.words[part], vectors[part], part.start), document.parse[part]):
+            for guess, gold in zip(
+                parser.parse(document.words[part], vectors[part], part.start), document.parse[part]
+            ):
                 right["LAS"] += (guess.head, guess.relation) == (gold.head, gold.relation)
                 right["UAS"] += guess.head == gold.head
                 right["UPOS"] += guess.tag == gold.tag
                 right["lemma"] += guess.lemma.lower() == gold.lemma.lower()
         starts = set(parser.split(vectors, [0])[1:])
-        words, found, sentences = words + len(vectors), found + len(starts), sentences + len(document.sentences) - 1
+        words, found, sentences = (
+            words + len(vectors),
+            found + len(starts),
+            sentences + len(document.sentences) - 1,
+        )
         shared += len(starts.intersection(document.sentence_starts or ()))
-    return {name: count / words for name, count in right.items()} | {"sentence start F1": f1(shared, found, sentences)}
+    return {name: count / words for name, count in right.items()} | {
+        "sentence start F1": f1(shared, found, sentences)
+    }

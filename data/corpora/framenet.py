@@ -36,7 +36,12 @@ def read_framenet(data: Path) -> Iterator[Text]:
                 target = frame.find(f"{FN}layer[@name='Target']/{FN}label[@start]")
                 lemma = frame.get("luName", "").rpartition(".")[0].lower().replace(" ", "_")
                 for label in frame.iterfind(f"{FN}layer[@name='FE']/{FN}label[@itype]"):
-                    element, kind = f"{frame.get('frameName')}.{label.get('name')}".lower(), label.attrib["itype"]
+                    element, kind = (
+                        f"{frame.get('frameName')}.{label.get('name')}".lower(),
+                        label.attrib["itype"],
+                    )
                     if target is not None and kind in INTERPRETATIONS:
-                        text.omissions.append(NullInstantiation(number, int(target.attrib["start"]), lemma, element, kind))
+                        text.omissions.append(
+                            NullInstantiation(number, int(target.attrib["start"]), lemma, element, kind)
+                        )
         yield text

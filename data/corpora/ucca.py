@@ -24,7 +24,9 @@ def read_ucca(data: Path, split: str) -> Iterator[Passage]:
     for review in read_text(folder / "file-lists" / f"{split}.txt").split():
         for path in sorted((folder / "xml").glob(f"{review}-*.xml")):
             nodes = {node.attrib["ID"]: node for node in read_xml(path).iter("node")}
-            words = [item.attrib["text"] for node in nodes.values() for item in node.iterfind("attributes[@text]")]
+            words = [
+                item.attrib["text"] for node in nodes.values() for item in node.iterfind("attributes[@text]")
+            ]
             participants = []
             for scene in nodes.values():
                 token = _main_token(scene, nodes)

@@ -27,7 +27,9 @@ def read_umr(data: Path) -> Iterator[Graphs]:
     broken = 0
     for path in sorted((locate(data, "umr-english") / "umr_data").glob("*.umr")):
         content, fillers = read_text(path), []
-        for words, graph in re.findall(r"^Words:(.*)\n(?:.*\n)*?# sentence level graph:\s*([^#]*)", content, re.M):
+        for words, graph in re.findall(
+            r"^Words:(.*)\n(?:.*\n)*?# sentence level graph:\s*([^#]*)", content, re.M
+        ):
             try:
                 fillers += _fillers(penman.parse(graph)) if words.strip() else []
             except penman.DecodeError:

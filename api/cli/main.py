@@ -1,0 +1,45 @@
+"""The command line. Commands import what they need when they run, so that `--help` is quick."""
+
+import logging
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from ..data.errors import ArglinkError
+from ..data.progress import show_progress
+from . import evaluate, link, training
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app.command()(link.link)
+app.command()(link.predict)
+app.command()(evaluate.evaluate)
+app.command()(training.train)
+app.command()(training.crossval)
+app.command()(training.pretrain)
+app.command()(training.rebuild)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"arglink {version('arglink')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    verbose: Annotated[bool, typer.Option("--verbose", help="Log each step of training.")] = False,
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Find the roles that predicates leave unsaid, link them to their fillers, and see why."""
+    logging.getLogger("arglink").setLevel(logging.INFO if verbose else logging.WARNING)
+
+
+def main() -> None:
+    logging.basicConfig(format="arglink: %(message)s")
+    try:
+        with show_progress():
+            app()
+    except ArglinkError as error:
+        sys.exit(f"arglink: {' '.join(str(error).splitlines())}")

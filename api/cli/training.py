@@ -1,0 +1,74 @@
+"""`arglink train`, `crossval`, `pretrain` and `rebuild`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .evaluate import JsonOption, print_score
+from .options import CorporaArgument, DataOption, DeviceOption, ModelOption, SeedOption
+
+
+def train(
+    corpora: CorporaArgument,
+    out: Annotated[Path, typer.Option(help="The model folder to write.")],
+    model: ModelOption = "default",
+    device: DeviceOption = "cpu",
+) -> None:
+    """Fit a new combiner over a model's submodels."""
+    from .. import models
+
+    models.train(corpora, models.load(model, device=device), name=out.resolve().name).save(out)
+
+
+def crossval(
+    corpora: CorporaArgument,
+    model: ModelOption = "default",
+    also_train: Annotated[
+        list[Path] | None, typer.Option(help="A corpus to train on in every fold, and not score.")
+    ] = None,
+    folds: int = 5,
+    seed: SeedOption = 0,
+    device: DeviceOption = "cpu",
+    as_json: JsonOption = False,
+) -> None:
+    """Score a model's combiner by cross-validation over documents, in both settings."""
+    from .. import models
+    from ..analysis import validation
+
+    base = models.load(model, device=device)
+    scores = validation.crossval(corpora, base, also_train=also_train or (), folds=folds, seed=seed).scores
+    if as_json:
+        typer.echo(json.dumps({setting: score.to_dict() for setting, score in scores.items()}, indent=2))
+        return
+    for setting, score in scores.items():
+        typer.echo(f"== {setting}")
+        print_score(score, as_json=False)
+
+
+def pretrain(
+    name: Annotated[str, typer.Argument(help="lexicon, syntax, roles, coreference, or a submodel.")],
+    out: Annotated[
+        Path, typer.Option(help="The folder of parts, with those that this one builds on.")
+    ] = Path("parts"),
+    data: DataOption = None,
+    seed: SeedOption = 0,
+    device: DeviceOption = "cpu",
+) -> None:
+    """Train one part, and print its held-out measures."""
+    from ..ensemble import rebuilding
+
+    typer.echo(json.dumps(rebuilding.pretrain(name, out, data=data, seed=seed, device=device), indent=2))
+
+
+def rebuild(
+    out: Annotated[Path, typer.Option(help="The folder to write parts, default and model1 into.")],
+    data: DataOption = None,
+    seed: SeedOption = 0,
+    device: DeviceOption = "cpu",
+) -> None:
+    """Make every shipped weight from the corpora. A second run goes on where the first stopped."""
+    from ..ensemble import rebuilding
+
+    rebuilding.rebuild(out, data=data, seed=seed, device=device)

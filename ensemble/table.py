@@ -1,0 +1,136 @@
+"""The score table: a row for each role and candidate, and a column for each submodel.
+
+A role's rows are adjacent. A role with no candidate has one row, whose `candidate` is -1. The columns
+of `LABELS` are gold data: they are joined after scoring, and no decision reads them.
+"""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import parquet
+
+from ..data.document import Role, Span
+from ..data.errors import ArglinkError
+from ..data.files import read_bytes, replacing
+from ..data.isrl import Answers, dice
+from .constructions import Taxonomy
+
+FORMAT = 1
+ROLE_COLUMNS = {
+    "corpus": "str",
+    "document": "str",
+    "gap": "int32",  # the role's number in its document
+    "sentence": "int32",
+    "start": "int32",  # tokens within the sentence; ends are exclusive
+    "end": "int32",
+    "predicate": "str",
+    "predicate_from": "int32",  # characters of the text
+    "predicate_to": "int32",
+    "tag": "str",
+    "roleset": "str",
+    "role": "str",
+    "role_name": "str",
+    "context": "str",
+    "role_class": "str",
+    "construction": "str",
+    "construction_reason": "str",
+}
+CANDIDATE_COLUMNS = {
+    "candidate": "int32",
+    "entity": "int32",
+    "filler": "str",
+    "filler_sentence": "int32",
+    "filler_start": "int32",
+    "filler_end": "int32",
+    "filler_from": "int32",
+    "filler_to": "int32",
+}
+LABELS = ("recoverable", "credit", "distance")
+"""`credit` is the candidate's Dice score, and `distance` the sentences to the nearest gold mention."""
+RESERVED = {*ROLE_COLUMNS, *CANDIDATE_COLUMNS, *LABELS, "bias", "probability", "no_link", "linked", "fold"}
+
+
+def submodel_columns(table: pd.DataFrame) -> list[str]:
+    """Every column of floating-point numbers that has no other meaning."""
+    return [str(name) for name in table.select_dtypes("floating") if name not in RESERVED]
+
+
+def role_starts(table: pd.DataFrame) -> np.ndarray:
+    """The position of each role's first row."""
+    keys = table[["corpus", "document", "gap"]]
+    return np.flatnonzero((keys != keys.shift()).any(axis=1))
+
+
+def with_answers(table: pd.DataFrame, answers: Answers) -> pd.DataFrame:
+    """One document's table with the columns of `LABELS`."""
+    starts = role_starts(table)
+    fillers = table[["filler_sentence", "filler_start", "filler_end"]].to_numpy()
+    recoverable, credit, distance = (
+        np.zeros(len(table), bool),
+        np.zeros(len(table)),
+        np.full(len(table), np.nan),
+    )
+    for role, first, last in zip(roles_of(table.iloc[starts]), starts, [*starts[1:], len(table)]):
+        answer = answers[role]
+        if answer.recoverable:
+            recoverable[first:last] = True
+            credit[first:last] = [dice(Span(*span), answer.mentions) for span in fillers[first:last].tolist()]
+            offsets = [mention.sentence - role.predicate.sentence for mention in answer.mentions]
+            distance[first:last] = min(sorted(offsets), key=abs, default=np.nan)
+    return table.assign(recoverable=recoverable, credit=credit, distance=distance)
+
+
+def roles_of(rows: pd.DataFrame) -> list[Role]:
+    columns = (rows[name].tolist() for name in ("sentence", "start", "end", "roleset", "role"))
+    return [
+        Role(Span(sentence, start, end), roleset, name)
+        for sentence, start, end, roleset, name in zip(*columns)
+    ]
+
+
+def with_constructions(table: pd.DataFrame, taxonomy: Taxonomy) -> pd.DataFrame:
+    """The table with each role's construction named anew. The taxonomy sees no gold label."""
+    starts = role_starts(table)
+    names = [
+        taxonomy(role) for role in table.iloc[starts][list(ROLE_COLUMNS)].itertuples(index=False, name="Role")
+    ]
+    for name in names:
+        if not isinstance(name, str) or not name:
+            raise ArglinkError(f"a taxonomy must return the name of a construction, not {name!r}")
+    new = pd.Series(
+        np.repeat(np.array(names, object), np.diff(starts, append=len(table))), table.index, "str"
+    )
+    reasons = table["construction_reason"].where(new == table["construction"], "your taxonomy says so")
+    return table.assign(construction=new, construction_reason=reasons)
+
+
+def write_table(table: pd.DataFrame, path: str | Path) -> None:
+    """As Parquet, with the format's version and the table's `attrs`."""
+    content = pa.Table.from_pandas(table, preserve_index=False)
+    header = json.dumps({"format": FORMAT, "attrs": table.attrs})
+    with replacing(Path(path)) as scratch:
+        parquet.write_table(
+            content.replace_schema_metadata({"arglink": header}), scratch, write_page_checksum=True
+        )
+
+
+def read_table(path: str | Path) -> pd.DataFrame:
+    try:
+        content = parquet.ParquetFile(
+            pa.BufferReader(read_bytes(Path(path))), page_checksum_verification=True
+        ).read()
+        header: Mapping[str, Any] = json.loads((content.schema.metadata or {})[b"arglink"])
+        if header["format"] > FORMAT:
+            raise ArglinkError(f"{path} has format {header['format']}, which needs a newer arglink")
+        table = content.to_pandas().astype(ROLE_COLUMNS | CANDIDATE_COLUMNS)
+        table.attrs = header["attrs"]
+    except (pa.ArrowException, OSError, KeyError, TypeError, ValueError) as error:
+        raise ArglinkError(
+            f"{path} is damaged, or is no score table: {str(error).splitlines()[0]}"
+        ) from error
+    return table
