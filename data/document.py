@@ -6,7 +6,7 @@ A document never holds the answers for its implicit roles, so no prediction can 
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -64,12 +64,12 @@ class Document:
     """Each word's characters in `text`."""
     sentence_starts: tuple[int, ...] | None = None
     speakers: tuple[str, ...] | None = None
-    """The speaker of each sentence, from metadata; empty where unknown."""
+    """The speaker of each sentence, from metadata; empty where unknown. Until `split`, of each word."""
     syntax: tuple[Analysis, ...] | None = None
     predicates: tuple[Predicate, ...] | None = None
     entities: tuple[Entity, ...] | None = None
     roles: tuple[Role, ...] | None = None
-    """The roles to resolve."""
+    """The roles to resolve. The annotator fills in an empty roleset or name. Until `split`, all is sentence 0."""
     corpus: str = ""
 
     @classmethod
@@ -88,6 +88,16 @@ class Document:
             offsets=tuple(offsets),
             sentence_starts=tuple(accumulate(map(len, sentences), initial=0))[:-1],
             **layers,
+        )
+
+    def split(self, starts: Sequence[int]) -> "Document":
+        """A document that had no sentences, with them. Its speakers and roles then go by sentence."""
+        whole = replace(self, sentence_starts=tuple(starts))
+        return replace(
+            whole,
+            speakers=self.speakers and tuple(self.speakers[start] for start in starts),
+            roles=self.roles
+            and tuple(r._replace(predicate=whole.span(*r.predicate[1:])) for r in self.roles),
         )
 
     @cached_property
