@@ -3,15 +3,21 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 
 from defusedxml import DefusedXmlException, ElementTree
 
 from .errors import ArglinkError
+
+MAX_BYTES = 500_000_000
+"""Of any file that is read whole."""
+MAX_DEPTH = 100
+"""Of nested XML elements, and of the brackets in a graph or a tree."""
 
 
 def cache_folder() -> Path:
@@ -25,6 +31,8 @@ def data_folder(given: str | Path | None = None) -> Path:
 
 def read_bytes(path: Path) -> bytes:
     try:
+        if (size := path.stat().st_size) > MAX_BYTES:
+            raise ArglinkError(f"{path}: has {size:,} bytes, and the limit is {MAX_BYTES:,}; split it")
         return path.read_bytes()
     except OSError as error:
         raise ArglinkError(f"{path}: {error.strerror}") from error
@@ -35,7 +43,7 @@ def decode(content: bytes, name: str | Path) -> str:
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise ArglinkError(f"{name}: line {line} is not UTF-8; save the file as UTF-8") from error
     if "\0" in text:
         raise ArglinkError(f"{name}: holds NUL bytes, so it is not UTF-8 text; save the file as UTF-8")
@@ -46,6 +54,11 @@ def read_text(path: Path) -> str:
     return decode(read_bytes(path), path)
 
 
+def read_lines(path: Path) -> list[str]:
+    """Lines as an editor counts them: `str.splitlines` would also break at form feeds and the like."""
+    return re.split(r"\r\n|\r|\n", read_text(path).rstrip())
+
+
 def read_json(path: Path) -> Any:
     try:
         return json.loads(read_text(path))
@@ -53,10 +66,26 @@ def read_json(path: Path) -> Any:
         raise ArglinkError(f"{path}: broken JSON: {error}") from error
 
 
+class _ShallowTree(TreeBuilder):
+    depth = 0
+
+    def start(self, tag: Any, attributes: Any) -> Element:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise ParseError(f"<{tag}> is nested deeper than the limit of {MAX_DEPTH} elements")
+        return super().start(tag, attributes)
+
+    def end(self, tag: str) -> Element:
+        self.depth -= 1
+        return super().end(tag)
+
+
 def read_xml(path: Path) -> Element:
     """The root element. Entities are refused, and a DTD is never opened."""
+    parser = ElementTree.DefusedXMLParser(target=_ShallowTree())
     try:
-        return ElementTree.fromstring(read_bytes(path))
+        parser.feed(read_bytes(path))
+        return parser.close()
     except DefusedXmlException as error:
         raise ArglinkError(f"{path}: declares XML entities, which arglink does not expand") from error
     except (ParseError, LookupError, ValueError) as error:
@@ -76,6 +105,8 @@ def replacing(path: Path) -> Iterator[Path]:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise ArglinkError(f"cannot write {path}: {error.strerror or error}") from error
+    except UnicodeEncodeError as error:
+        raise ArglinkError(f"cannot write {path}: {error}") from error
 
 
 def write_text(path: Path, text: str) -> None:

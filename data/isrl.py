@@ -14,10 +14,12 @@ from xml.etree.ElementTree import Element
 
 from .document import Document, Role, Span
 from .errors import ArglinkError
-from .files import read_json, read_text, read_xml
+from .files import read_json, read_lines, read_xml
 
 log = logging.getLogger("arglink")
 UNKNOWN_SPEAKERS = {"", "n/a", "unk"}
+ABSENT = "..."
+"""The line that stands for a sentence whose text is not to be had."""
 
 
 class Answer(NamedTuple):
@@ -37,6 +39,12 @@ def twin(document: str) -> str:
     return document.removesuffix("-alt")
 
 
+def speaker_name(value: object) -> str:
+    """A speaker as the corpora give one, or "" for their ways of saying that it is unknown."""
+    name = "" if value is None else str(value).strip()
+    return "" if name.lower() in UNKNOWN_SPEAKERS else name
+
+
 def corpus_name(corpus: str | Path) -> str:
     path = Path(os.path.abspath(corpus))
     return (path.parent if path.is_file() else path).name
@@ -49,7 +57,7 @@ def label_files(corpus: str | Path) -> list[Path]:
         raise ArglinkError(f"{path}: No such file or directory")
     if path.is_file():
         return [path]
-    files = sorted(file for file in path.glob("*.xml") if not file.name.startswith("."))
+    files = sorted(file for file in path.glob("*.[xX][mM][lL]") if not file.name.startswith("."))
     if not files:
         raise ArglinkError(f"{path}: holds no .xml files; a corpus is a folder …/data/<split>/<corpus>")
     return files
@@ -72,14 +80,13 @@ def read_corpus(corpus: str | Path) -> Iterator[Document]:
             f"{corpus}: {len(missing)} of {len(files)} documents have no text; "
             f"the first belongs in {source_file(missing[0])}"
         )
-    return map(read_document, files)
+    return _counting_flaws(map(read_document, files), corpus)
 
 
 def read_document(labels: Path) -> Document:
-    roles = sorted({role for role, _, _ in _roles(labels)})
+    roles = sorted(set(read_roles(labels)))
     source = source_file(labels)
-    lines = re.split(r"\r\n|\r|\n", read_text(source).rstrip())
-    sentences = [re.findall(r"[^ \t]+", line) for line in lines]
+    sentences = [re.findall(r"[^ \t]+", line) for line in read_lines(source)]
     for role in roles:
         number = role.predicate.sentence
         if number >= len(sentences) or not sentences[number]:
@@ -96,28 +103,47 @@ def read_document(labels: Path) -> Document:
     )
 
 
+def read_roles(labels: Path) -> list[Role]:
+    """The roles as the file lists them, repeats included."""
+    return [role for role, _, _ in _roles(labels)]
+
+
+def read_sentence_ids(metadata: Path) -> list[str]:
+    """The name of each sentence in the corpus that its text comes from."""
+    ids = [row.get("sentence_id") for row in _metadata(metadata)]
+    for number, id in enumerate(ids, 1):
+        if not isinstance(id, str):
+            raise ArglinkError(f'{metadata}: entry {number} has no "sentence_id"')
+    return list(map(str, ids))
+
+
 def read_answers(labels: Path) -> Answers:
     """The gold labels of one document. A role that is listed twice gets the mentions of both."""
     answers: Answers = {}
     for role, element, place in _roles(labels):
-        recoverable = element.get("recoverable", "").lower()
+        recoverable = element.get("recoverable", "").strip().lower()
         if recoverable not in ("true", "false"):
             raise ArglinkError(f'{place}: needs recoverable="True" or "False" to serve as gold data')
         earlier = answers.get(role, Answer(False))
-        mentions = [_span(child, "start", "end", place) for child in element.iter("candidate")]
+        mentions = _candidates(element, place)
         answers[role] = Answer(
             earlier.recoverable or recoverable == "true",
             tuple(dict.fromkeys([*earlier.mentions, *mentions])),
             element.get("pos", ""),
         )
+    if odd := sum(answer.recoverable != bool(answer.mentions) for answer in answers.values()):
+        log.warning(
+            "%s: %d roles are recoverable without a <candidate>, or the reverse; they earn no credit",
+            labels, odd,
+        )  # fmt: skip
     return answers
 
 
 def read_links(labels: Path) -> Iterator[tuple[Role, Span]]:
     """A file in this format taken as predictions: each role that has candidates, with the first."""
     for role, element, place in _roles(labels):
-        if (first := element.find("candidate")) is not None:
-            yield role, _span(first, "start", "end", place)
+        if candidates := _candidates(element, place):
+            yield role, candidates[0]
 
 
 def dice(span: Span, mentions: tuple[Span, ...]) -> float:
@@ -131,7 +157,7 @@ def dice(span: Span, mentions: tuple[Span, ...]) -> float:
 
 
 def parse_role(label: object, predicate: Span, place: str) -> Role:
-    name, _, roleset = label.partition("|") if isinstance(label, str) else ("", "", "")
+    name, _, roleset = map(str.strip, label.partition("|") if isinstance(label, str) else ("", "", ""))
     if not name or not roleset:
         raise ArglinkError(f'{place}: role={label!r:.60} is not like "arg0|arrive.01"')
     return Role(predicate, roleset, name)
@@ -151,6 +177,20 @@ def parse_span(fields: Mapping[str, object], keys: tuple[str, str, str], place: 
     return Span(sentence, start, last + 1)
 
 
+def _counting_flaws(documents: Iterator[Document], corpus: str | Path) -> Iterator[Document]:
+    outside = absent = 0
+    for document in documents:
+        predicates = {role.predicate for role in document.roles or ()}
+        outside += sum(span.end > len(document.sentences[span.sentence]) for span in predicates)
+        absent += document.text.split("\n").count(ABSENT)
+        yield document
+    if outside or absent:
+        log.warning(
+            "%s: %d predicates run past their sentence and %d sentences read `%s`; see `arglink data check`",
+            corpus, outside, absent, ABSENT,
+        )  # fmt: skip
+
+
 def _roles(labels: Path) -> Iterator[tuple[Role, Element, str]]:
     root = read_xml(labels)
     if root.tag != "ISRLSPANS":
@@ -163,17 +203,28 @@ def _roles(labels: Path) -> Iterator[tuple[Role, Element, str]]:
         yield parse_role(element.get("role", ""), predicate, place), element, place
 
 
+def _candidates(element: Element, place: str) -> list[Span]:
+    for child in element.iterfind(".//*"):
+        if child.tag != "candidate":
+            raise ArglinkError(f"{place}: holds <{child.tag}>, not <candidate>")
+    return [_span(child, "start", "end", place) for child in element.iter("candidate")]
+
+
 def _span(element: Element, start: str, end: str, place: str) -> Span:
     return parse_span(element.attrib, ("sentence", start, end), f"{place}: <{element.tag}>")
+
+
+def _metadata(metadata: Path) -> list[dict[str, object]]:
+    rows = read_json(metadata)
+    if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
+        raise ArglinkError(f"{metadata}: expected a list with one object for each sentence")
+    return rows
 
 
 def _speakers(metadata: Path, source: Path, count: int) -> tuple[str, ...] | None:
     if not metadata.exists():
         return None
-    rows = read_json(metadata)
-    if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
-        raise ArglinkError(f"{metadata}: expected a list with one object for each sentence")
+    rows = _metadata(metadata)
     if len(rows) != count:
         raise ArglinkError(f"{metadata}: describes {len(rows)} sentences, but {source} has {count} lines")
-    names = [str(row.get("speaker") or "") for row in rows]
-    return tuple("" if name in UNKNOWN_SPEAKERS else name for name in names)
+    return tuple(speaker_name(row.get("speaker")) for row in rows)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from .document import Role, Span
 from .errors import ArglinkError
-from .files import read_json, read_text, write_text
+from .files import read_json, read_lines, write_text
 from .isrl import parse_role, parse_span, read_links
 
 log = logging.getLogger("arglink")
@@ -111,7 +111,7 @@ def _read_json(path: Path) -> Iterator[tuple[Role, Span]]:
 def _read_lines(path: Path, listed: Iterable[Role]) -> Iterator[tuple[Role, Span]]:
     roles = {(role.predicate.sentence, role.predicate.start, role.name): role for role in listed}
     documents = set()
-    for number, line in enumerate(read_text(path).splitlines(), 1):
+    for number, line in enumerate(read_lines(path), 1):
         place = f"{path}: line {number}"
         if not (fields := line.split()):
             continue

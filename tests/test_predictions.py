@@ -12,7 +12,12 @@ from arglink.data.predictions import read_predictions, write_predictions
 ARRIVE = Role(Span(1, 1, 2), "arrive.01", "arg4")
 numbers = st.integers(0, 500)
 spans = st.builds(lambda s, start, size: Span(s, start, start + size + 1), numbers, numbers, numbers)
-roles = st.builds(Role, spans, st.text(min_size=1), st.sampled_from(["arg0", "arg1", "argm-loc"]))
+roles = st.builds(
+    Role,
+    spans,
+    st.text(min_size=1).map(str.strip).filter(bool),
+    st.sampled_from(["arg0", "arg1", "argm-loc"]),
+)
 
 
 def test_json_has_ogormans_fields_and_inclusive_ends(tmp_path):
