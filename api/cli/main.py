@@ -9,7 +9,7 @@ import typer
 
 from ..data.errors import ArglinkError
 from ..data.progress import show_progress
-from . import evaluate, link, training
+from . import data, evaluate, link, training
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(link.link)
@@ -19,6 +19,7 @@ app.command()(training.train)
 app.command()(training.crossval)
 app.command()(training.pretrain)
 app.command()(training.rebuild)
+app.add_typer(data.app, name="data")
 
 
 def _print_version(asked: bool) -> None:
