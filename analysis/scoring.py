@@ -70,16 +70,17 @@ class Comparison:
 
 def evaluate(gold: str | Path, predicted: str | Path, *, setting: str = "full") -> Score:
     """Score a file or folder of predictions against gold labels. The corpus's text is not needed."""
-    return report(read_outcomes(Path(gold), Path(predicted)), Path(predicted), setting=setting)
+    outcomes = read_outcomes(Path(gold), Path(predicted))
+    if unlisted := int((outcomes["gold"] == "").sum()):
+        fate = "count as wrong links" if setting == "full" else "are outside the link-only setting"
+        log.warning("%d predictions are for roles that the gold data does not list, and %s", unlisted, fate)
+    return report(outcomes, Path(predicted), setting=setting)
 
 
 def report(outcomes: pd.DataFrame, predicted: Path, *, setting: str) -> Score:
     """The score of predictions read from files, with the usual breakdowns and warnings."""
     model = recorded_model(predicted if predicted.is_dir() else predicted.parent)
     total = score(outcomes, setting=setting, model=model)
-    if unlisted := int((outcomes["gold"] == "").sum()):
-        fate = "count as wrong links" if setting == "full" else "are outside the link-only setting"
-        log.warning("%d predictions are for roles that the gold data does not list, and %s", unlisted, fate)
     if setting == "link-only" and total.linked < total.recoverable:
         log.warning(
             "%d of %d recoverable roles have no link; for link-only, predict with --always-link",

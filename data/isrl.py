@@ -194,7 +194,8 @@ def _counting_flaws(documents: Iterator[Document], corpus: str | Path) -> Iterat
 def _roles(labels: Path) -> Iterator[tuple[Role, Element, str]]:
     root = read_xml(labels)
     if root.tag != "ISRLSPANS":
-        raise ArglinkError(f"{labels}: the root element is <{root.tag}>, not <ISRLSPANS>")
+        hint = "; for native MS-AMR, use `arglink msamr`" if root.tag == "document" else ""
+        raise ArglinkError(f"{labels}: the root element is <{root.tag}>, not <ISRLSPANS>{hint}")
     for number, element in enumerate(root, 1):
         place = f"{labels}: element {number}"
         if element.tag != "implicit":

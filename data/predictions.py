@@ -14,6 +14,7 @@ from .isrl import parse_role, parse_span, read_links
 log = logging.getLogger("arglink")
 RUN_FORMAT = 1
 SUFFIXES = (".json", ".xml", ".txt")
+_RUN = ".arglink/run.json"
 _PREDICATE = ("predicate-sentence", "predicate-start-inclusive", "predicate-end-inclusive")
 _CANDIDATE = ("sentence", "start-inclusive", "end-inclusive")
 
@@ -71,9 +72,13 @@ def document_of(path: Path) -> str:
     return path.stem.removesuffix(".predicted")
 
 
+def record_model(folder: Path, model: str) -> None:
+    write_text(folder / _RUN, json.dumps({"format": RUN_FORMAT, "model": model}))
+
+
 def recorded_model(folder: Path) -> str:
     """The model that `arglink predict` recorded beside its predictions, or "" if there is no record."""
-    path = folder / ".arglink" / "run.json"
+    path = folder / _RUN
     if not path.exists():
         return ""
     match read_json(path):

@@ -9,7 +9,7 @@ import typer
 
 from ..data.errors import ArglinkError
 from ..data.progress import show_progress
-from . import data, evaluate, link, training
+from . import data, evaluate, link, msamr, training
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(link.link)
@@ -20,6 +20,7 @@ app.command()(training.crossval)
 app.command()(training.pretrain)
 app.command()(training.rebuild)
 app.add_typer(data.app, name="data")
+app.add_typer(msamr.app, name="msamr")
 
 
 def _print_version(asked: bool) -> None:
