@@ -38,12 +38,12 @@ def read_predictions(path: Path, listed: Iterable[Role] = ()) -> dict[Role, Span
 
     Laparra and Rigau's lines give a lemma but no roleset, so their roles are looked up among `listed`.
     """
-    if path.suffix not in SUFFIXES:
+    if (suffix := path.suffix.lower()) not in SUFFIXES:
         raise ArglinkError(f"{path}: a file of predictions must end in one of {', '.join(SUFFIXES)}")
-    if path.suffix == ".txt":
+    if suffix == ".txt":
         pairs = list(_read_lines(path, listed))
     else:
-        pairs = list(_read_json(path) if path.suffix == ".json" else read_links(path))
+        pairs = list(_read_json(path) if suffix == ".json" else read_links(path))
     links: dict[Role, Span] = {}
     for role, filler in pairs:
         links.setdefault(role, filler)
@@ -61,7 +61,7 @@ def prediction_files(predicted: Path) -> tuple[dict[str, Path], list[Path]]:
     files: dict[str, Path] = {}
     others = []
     for entry in entries:
-        if entry.suffix not in SUFFIXES:
+        if entry.suffix.lower() not in SUFFIXES:
             others.append(entry)
         elif (first := files.setdefault(document_of(entry), entry)) != entry:
             raise ArglinkError(f"{first} and {entry.name} are predictions for the same document; keep one")

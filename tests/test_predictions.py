@@ -55,7 +55,7 @@ def test_only_the_first_prediction_of_a_role_counts(tmp_path, caplog):
 
 
 def test_lines_take_their_rolesets_from_the_listed_roles(tmp_path):
-    path = tmp_path / "a.txt"
+    path = tmp_path / "a.TXT"
     path.write_bytes(
         b"a:1:1:0 arrival A4 a:0:4:0 a:0:3:0 \r\n\r\na:2:0:0 sale A0 a:0:0:0\r\na:1:1:0 arrival A3"
     )
