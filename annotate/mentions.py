@@ -6,7 +6,10 @@ from .tree import base_relation, child, feature, subtree
 NOMINAL_TAGS = {"NOUN", "PROPN", "PRON"}
 ARGUMENT_RELATIONS = {"nsubj", "obj", "iobj", "obl", "nmod", "appos"}
 INSIDE_A_WORD = {"flat", "fixed", "goeswith", "reparandum", "nmod:desc"}
-OUTSIDE = {"case", "cc", "mark", "punct", "conj", "appos", "parataxis", "discourse", "vocative", "list", "reparandum", "orphan", "dislocated", "dep"}  # fmt: skip
+OUTSIDE = {
+    "case", "cc", "mark", "punct", "conj", "appos", "parataxis", "discourse", "vocative", "list",
+    "reparandum", "orphan", "dislocated", "dep",
+}  # fmt: skip
 OF_THE_CLAUSE = {"cop", "nsubj", "csubj", "aux", "advcl", "obl", "expl", "ccomp", "xcomp"}
 PLACES = {"here", "there"}
 PAIRS = {"(": ")", "[": "]", "“": "”", '"': '"'}

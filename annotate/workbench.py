@@ -71,7 +71,7 @@ class Workbench:
 
     def parsed(self, document: Document) -> Document:
         """The document with our parse in place of its own, since later parts will see ours when they are used."""
-        rows = self._remember(
+        rows = self.remember(
             "parses",
             digest(_state(self.pipeline.parser), document.words, document.sentence_starts),
             lambda: self.pipeline.parse(replace(document, syntax=None), self.vectors(document)).syntax,
@@ -81,7 +81,7 @@ class Workbench:
     def labelled(self, document: Document) -> Document:
         """The document with our parse and our explicit roles."""
         parsed = self.parsed(document)
-        rows = self._remember(
+        rows = self.remember(
             "roles",
             digest(_state(self.labeller), parsed.words, parsed.syntax),
             lambda: self.labeller.label(parsed, self.vectors(parsed), self.lexicon, {}),
@@ -89,7 +89,8 @@ class Workbench:
         predicates = (Predicate(token, roleset, tuple(map(tuple, found))) for token, roleset, found in rows)
         return replace(parsed, predicates=tuple(predicates))
 
-    def _remember(self, kind: str, key: str, compute: Callable[[], object]) -> Any:
+    def remember(self, kind: str, key: str, compute: Callable[[], object]) -> Any:
+        """What `compute` gives, as JSON gives it back. It is computed once for each key."""
         path = cache_folder() / kind / f"{key}.json"
         if not path.exists():
             write_text(path, json.dumps(compute()))

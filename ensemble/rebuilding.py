@@ -37,7 +37,7 @@ def pretrain(
         return {"rolesets": len(lexicon.rolesets)}
     random.seed(seed)
     torch.manual_seed(seed)
-    package = "arglink.annotate.training" if name in ANNOTATION else "arglink.submodels"
+    package = "arglink.annotate.training" if name in ANNOTATION else "arglink.submodels.training"
     part = import_module(f"{package}.{name}").pretrain(bench)
     part.save(bench.parts)
     return dict(part.measures)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from ..annotate.encoder import Encoder
 from ..annotate.mentions import clause
 from ..annotate.speakers import find_speech
 from ..annotate.tree import base_relation, child
-from ..data.document import Document, Entity, Mention
+from ..data.document import Document, Entity, Mention, Role
 from ..data.lexicon import Lexicon
 from .protocol import Candidate, Gap
 
@@ -62,6 +63,19 @@ class Discourse:
         self._weights = np.array([self._weight(row[3]) for row in ordered])
         self._sizes = np.array([len(entity) for entity in self.entities], int)
         self._largest = np.argsort(-self._sizes, kind="stable")[:LARGEST]
+
+    @cached_property
+    def roles(self) -> Sequence[Role]:
+        """Those that the document lists or, if it has no list, those that a roleset has and its sentence lacks."""
+        if self.document.roles is not None:
+            return self.document.roles
+        return [
+            Role(self.document.span(token, token + 1), roleset, name)
+            for token, roleset, arguments in self.document.predicates or ()
+            if self.document.parse[token].tag != "AUX"
+            for name in self.lexicon.roles(roleset)
+            if name not in dict(arguments)
+        ]
 
     def candidates(self, token: int, hidden: Mention | None = None) -> tuple[Candidate, ...]:
         """The entities that a cheap score ranks first: many mentions, close by, and mostly before."""

@@ -1,11 +1,6 @@
 """How each role is marked when it is said: by which preposition, or by none."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-
-from ..annotate.tree import base_relation, marker
-from ..annotate.workbench import Workbench
-from ..data.corpora.frames import read_examples, roleset_key
+from ..data.corpora.frames import roleset_key
 from ..data.lexicon import Lexicon
 
 PREPOSITIONS = {
@@ -16,7 +11,7 @@ PREPOSITIONS = {
 SUBJECT, OBJECT = "subject", "object"
 
 
-def _keys(roleset: str, role: str, verbal: bool, lexicon: Lexicon) -> list[str]:
+def marking_keys(roleset: str, role: str, verbal: bool, lexicon: Lexicon) -> list[str]:
     """From the general to the specific."""
     slot = lexicon.slot(roleset, role)
     return [
@@ -32,58 +27,6 @@ def _keys(roleset: str, role: str, verbal: bool, lexicon: Lexicon) -> list[str]:
 
 def marking(table: dict[str, str], roleset: str, role: str, verbal: bool, lexicon: Lexicon) -> str:
     """A preposition or, for a verb, `SUBJECT` or `OBJECT`."""
-    return next((table[key] for key in reversed(_keys(roleset, role, verbal, lexicon)) if key in table), "of")
-
-
-def learn_markings(bench: Workbench) -> dict[str, str]:
-    """The commonest marking at each level of detail, where the level above counts as two more votes."""
-    votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    chains = set()
-    for roleset, role, verbal, mark in _markings(bench):
-        for side in (True, False) if verbal and mark in PREPOSITIONS - {"by"} else (verbal,):
-            keys = _keys(roleset, role, side, bench.lexicon)  # a noun mostly keeps its verb's preposition
-            chains.add(tuple(keys))
-            for key in keys if side == verbal else keys[2:]:
-                votes[key][mark] += 1
-    table = {}
-    for chain in sorted(chains):
-        shares: dict[str, float] = {}
-        for key in chain:
-            marks = sorted({*shares, *votes[key]})
-            shares = {
-                mark: (votes[key][mark] + 2 * shares.get(mark, 0)) / (votes[key].total() + 2)
-                for mark in marks
-            }
-            if shares:
-                table[key] = max(shares, key=shares.__getitem__)
-    return table
-
-
-def _markings(bench: Workbench) -> Iterator[tuple[str, str, bool, str]]:
-    automatic = [bench.labelled(d) for corpus in ("gum", "litbank") for d in bench.documents(corpus, "train")]
-    for document in (*bench.documents("ewt", "train"), *automatic):
-        for token, roleset, arguments in document.predicates or ():
-            verbal = document.parse[token].tag == "VERB"
-            for role, head in arguments:
-                word, mark = document.parse[head], marker(document, head)
-                if word.head != token:
-                    continue
-                if verbal and word.relation in ("nsubj", "obl:agent"):
-                    yield roleset, role, True, SUBJECT
-                elif verbal and word.relation in ("obj", "nsubj:pass", "ccomp", "xcomp"):
-                    yield roleset, role, True, OBJECT
-                elif word.relation == "iobj":
-                    yield roleset, role, verbal, "to"
-                elif mark in PREPOSITIONS and base_relation(document, head) in ("obl", "nmod"):
-                    yield roleset, role, verbal, mark
-    examples = read_examples(bench.data)
-    for example in bench.benchmarks.exclude(examples, lambda found: " ".join(found.words), "propbank-frames"):
-        nouns = [alias[:-2] for alias in bench.lexicon.aliases(example.roleset) if alias[-1] != "v"]
-        word = example.words[example.predicate].lower()
-        verbal = word not in nouns and word[:-1] not in nouns
-        for role, tokens in example.arguments:
-            first = example.words[tokens.start].lower()
-            if first in PREPOSITIONS and (first, role, verbal) != ("by", "arg0", True):
-                yield example.roleset, role, verbal, first
-            elif verbal and tokens.start == example.predicate + 1:
-                yield example.roleset, role, True, OBJECT
+    return next(
+        (table[key] for key in reversed(marking_keys(roleset, role, verbal, lexicon)) if key in table), "of"
+    )

@@ -1,10 +1,6 @@
 """Selectional preference: does this head word suit this predicate's role?"""
 
-import math
-import random
-import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,16 +8,11 @@ from torch import Tensor, nn
 
 from ..annotate.antecedents import PRONOUNS
 from ..annotate.encoder import Encoder
-from ..annotate.part import Features, Part, Reading, in_batches, vocabulary
+from ..annotate.part import Features, Part, Reading
 from ..annotate.speakers import PERSONS
-from ..annotate.workbench import Workbench
-from ..data.corpora.ewt import UNLABELLED
-from ..data.corpora.frames import read_examples, roleset_key
-from ..data.corpora.umr import read_umr
 from ..data.document import Document
 from ..data.lexicon import Lexicon
 from .discourse import Discourse
-from .prepositions import PREPOSITIONS
 from .protocol import Gap
 
 SIZE = 128
@@ -90,82 +81,3 @@ class SelectionalPreference(Part):
             np.array([means[gap.token, found.entity] @ vector for found in gap.candidates])
             for gap, vector in zip(gaps, role_vectors)
         ]
-
-
-def pretrain(bench: Workbench) -> SelectionalPreference:
-    labelled = [bench.labelled(d) for corpus in ("gum", "litbank") for d in bench.documents(corpus, "train")]
-    counts = Counter(triple for d in (*bench.documents("ewt", "train"), *labelled) for triple in _triples(d))
-    counts.update(_example_triples(bench))
-    for graphs in bench.benchmarks.exclude(read_umr(bench.data), lambda graphs: graphs.text, "umr-english"):
-        for roleset, role, concept in graphs.fillers:
-            counts[roleset, role, re.sub(r"-\d+$", "", concept)] |= (
-                1  # most of UMR is one game: do not count repeats
-            )
-    triples = [triple for triple, count in counts.items() for _ in range(math.ceil(count**0.75))]
-    described = {(roleset, role): bench.lexicon.features(roleset, role) for roleset, role, _ in counts}
-    model = SelectionalPreference({"features": vocabulary((described[triple[:2]] for triple in triples), 8)})
-    words = sorted({word for _, _, word in counts} | {predicate_word(roleset) for roleset, _ in described})
-    embeddings, places = bench.encoder.embeddings(words), {word: place for place, word in enumerate(words)}
-    model.predicate.calibrate(embeddings)
-    model.word.calibrate(embeddings)
-    numbered = {role: model.features.numbers(features) for role, features in described.items()}
-    rows = [
-        (places[predicate_word(roleset)], numbered[roleset, role], places[word])
-        for roleset, role, word in triples
-    ]
-
-    def loss(batch: list[tuple[int, list[int], int]]) -> Tensor:
-        """Hinge loss against the other words of the batch, so a word gains nothing by being common."""
-        predicates, features, fillers = map(list, zip(*batch))
-        role_vectors, word_vectors = model(embeddings[predicates], features, embeddings[fillers])
-        scores = role_vectors @ word_vectors.T
-        return (1 + scores - scores.diagonal()[:, None]).relu().mean()
-
-    model.fit(lambda: in_batches(rows, 512), loss, epochs=8, rate=3e-3, decay=0.1)
-    for split in ("dev", "test"):
-        held_out = [triple for document in bench.documents("ewt", split) for triple in _triples(document)]
-        model.measures |= {
-            f"EWT {split} {name}": v for name, v in _measure(model, bench, held_out, counts).items()
-        }
-    return model
-
-
-def _triples(document: Document) -> Iterator[Triple]:
-    for predicate in document.predicates or ():
-        if predicate.roleset not in (UNLABELLED, "be.01"):
-            for role, head in predicate.arguments:
-                yield roleset_key(predicate.roleset), role, head_word(document, head)
-
-
-def _example_triples(bench: Workbench) -> Iterator[Triple]:
-    """The frame files cover rolesets that no corpus here has. Only plain noun phrases give a head without a parse."""
-    examples = read_examples(bench.data)
-    for example in bench.benchmarks.exclude(examples, lambda found: " ".join(found.words), "propbank-frames"):
-        for role, tokens in example.arguments:
-            words = [example.words[token] for token in tokens]
-            words = words[words[0].lower() in PREPOSITIONS :]
-            ends = [
-                n
-                for n, word in enumerate(words)
-                if n and word in {*PREPOSITIONS, ",", "'s", "who", "which", "that"}
-            ]
-            phrase = words[: min(ends, default=len(words))]
-            if 0 < len(phrase) <= 4 and phrase[-1].isalpha():
-                lower = phrase[-1].lower()
-                yield example.roleset, role, PERSONS.get(lower) or PRONOUNS.get(lower, phrase[-1])
-
-
-def _measure(
-    model: SelectionalPreference, bench: Workbench, held_out: list[Triple], counts: Counter[Triple]
-) -> dict[str, float]:
-    """How often the true head beats the head of a random other argument."""
-    words = [word for _, _, word in held_out]
-    rivals = random.Random(0).sample(range(len(words)), len(words))
-    roles, vectors = model.embed([triple[:2] for triple in held_out], words, bench.lexicon, bench.encoder)
-    frequency: Counter[str] = Counter()
-    for (_, _, word), count in counts.items():
-        frequency[word] += count
-    common = np.array([frequency[word] for word in words])
-    margins = (roles * (vectors - vectors[rivals])).sum(1), common - common[rivals]
-    accuracy, baseline = (float(np.mean(np.sign(margin)) + 1) / 2 for margin in margins)
-    return {"pairwise accuracy": accuracy, "baseline, commoner word": baseline}

@@ -11,3 +11,19 @@ def data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("set ARGLINK_DATA to a folder of corpora")
     return Path(folder)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache(tmp_path_factory):
+    """Tests neither read nor fill the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ARGLINK_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def model():
+    """The shipped default. Its first use downloads the encoder."""
+    import arglink
+
+    return arglink.load()

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..annotate.mentions import noun_phrases
-from ..annotate.training.coreference import gold_chains
-from ..annotate.workbench import Workbench
-from ..data.document import Mention, Role
-from ..data.progress import track
-from .discourse import Discourse
-from .protocol import Gap
+from ...annotate.mentions import noun_phrases
+from ...annotate.training.coreference import gold_chains
+from ...annotate.workbench import Workbench
+from ...data.document import Mention, Role
+from ...data.progress import track
+from ..discourse import Discourse
+from ..protocol import Gap
 
 
 def discourses(

@@ -1,0 +1,1 @@
+"""Pretraining, one module for each submodel."""
