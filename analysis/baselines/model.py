@@ -1,0 +1,114 @@
+"""A baseline as a model that links documents, and the folder that stores a trained one."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors.numpy import load, save
+
+from ...data.document import Document
+from ...data.errors import ArglinkError
+from ...data.files import digest, read_bytes, replacing
+from ...ensemble.links import Link, make_links
+from ...ensemble.model import Linker, manifest
+from ...ensemble.parts import Parts
+from . import NAMES, baseline
+from .fitted import Fitted
+from .knowledge import knowledge_digest
+from .tables import document_table
+
+FORMAT = 1
+"""Of the weights. Raise it when a baseline's features change, since old weights would no longer fit them."""
+WEIGHTS = "baseline.safetensors"
+
+
+class BaselineModel(Linker):
+    """Get one from `arglink.load` or `arglink.train`."""
+
+    def __init__(
+        self, name: str, fitted: Fitted, parts: Parts, *, device: str = "cpu", folder: Path | None = None
+    ) -> None:
+        super().__init__(name, parts, device, folder)
+        self.fitted, self.baseline = fitted, fitted.baseline
+
+    @property
+    def untrained(self) -> bool:
+        return self.baseline.learn is not None and not self.fitted.weights
+
+    def read(self, text: str, *, id: str = "text", corpus: str = "") -> Document:
+        self._check_trained()
+        return super().read(text, id=id, corpus=corpus)
+
+    def decide(
+        self,
+        document: Document,
+        *,
+        always_link: bool = False,
+        threshold: float | None = None,
+        cache: bool = False,
+    ) -> list[Link]:
+        self._check_trained()
+        table = document_table(self.scorer.discourse(document, cache=cache), self.baseline)
+        linked = self.fitted.decide(table, always_link=always_link, threshold=threshold)["linked"]
+        scores, probabilities = self.fitted.assess(table)
+        order = np.lexsort((-scores, table["gap"]))  # where probabilities tie, as a rule's do, scores rank
+        return make_links(table.iloc[order], probabilities[order], linked.to_numpy())
+
+    def check_corpus(self, corpus: str) -> None:
+        self._check_trained()
+        super().check_corpus(corpus)
+
+    def save(self, folder: str | Path) -> None:
+        self._check_trained()
+        with replacing(Path(folder) / WEIGHTS) as scratch:
+            scratch.write_bytes(save(self.fitted.weights))
+        super().save(folder)
+
+    def _content(self) -> dict[str, Any]:
+        return {
+            "baseline": {
+                "format": FORMAT,
+                "name": self.baseline.name,
+                "knowledge": knowledge_digest(),
+                "weights": digest(save(self.fitted.weights)),
+                "thresholds": dict(sorted(self._thresholds.items())),
+            }
+        }
+
+    @property
+    def _thresholds(self) -> Mapping[str, float]:
+        return self.fitted.thresholds
+
+    def _check_trained(self) -> None:
+        if self.untrained:
+            raise ArglinkError(
+                f"{self.name} has no weights yet: run `arglink train CORPUS --model {self.name} --out DIR`, "
+                "and then use `--model DIR`"
+            )
+
+
+def named_baseline(name: str, device: str = "cpu") -> BaselineModel:
+    """On the shipped annotator."""
+    return BaselineModel(name, Fitted(baseline(name)), Parts(), device=device)
+
+
+def load_baseline(folder: Path, device: str = "cpu") -> BaselineModel:
+    with manifest(folder) as (content, parts):
+        stored, path = content["baseline"], folder / WEIGHTS
+        if stored["format"] > FORMAT or stored["name"] not in NAMES:
+            raise ArglinkError(
+                f"{folder} holds {stored['name']!r} in format {stored['format']}, which needs a newer arglink"
+            )
+        if stored["format"] < FORMAT or stored["knowledge"] != knowledge_digest():
+            raise ArglinkError(
+                f"{folder} was trained on the features of another version of arglink; train it again"
+            )
+        weights = read_bytes(path)
+        if digest(weights) != stored["weights"]:
+            raise ArglinkError(f"{path} is damaged or replaced")
+        thresholds = {corpus: float(stored["thresholds"][corpus]) for corpus in ("", *stored["thresholds"])}
+        if not all(0 <= threshold <= 1 for threshold in thresholds.values()):
+            raise ValueError("a threshold is not a probability")
+        fitted = Fitted(baseline(stored["name"]), load(weights), thresholds)
+        return BaselineModel(str(content["name"]), fitted, parts, device=device, folder=folder)

@@ -1,0 +1,39 @@
+"""The table of roles and candidates, with each baseline's own columns in place of the submodels'."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from ...data.errors import ArglinkError
+from ...ensemble.gaps import find_gaps
+from ...ensemble.scorer import Scorer, describe
+from ...ensemble.table import with_answers
+from ...ensemble.training import Corpora, join_tables, labelled_documents, paths_of
+from ...submodels.discourse import Discourse
+from .knowledge import shipped_knowledge
+from .protocol import Baseline
+from .scene import Scene
+
+
+def document_table(discourse: Discourse, baseline: Baseline) -> pd.DataFrame:
+    gaps = find_gaps(discourse)
+    return describe(discourse, gaps).assign(**baseline.columns(Scene(discourse, shipped_knowledge()), gaps))
+
+
+def corpus_tables(corpora: Corpora, scorer: Scorer, baselines: Sequence[Baseline]) -> list[pd.DataFrame]:
+    """Each baseline's table, with gold labels, from one reading of the corpora. Annotations are cached on disk."""
+    for path in paths_of(corpora):
+        if path.suffix == ".parquet":
+            raise ArglinkError(f"{path}: a stored table has no text for a baseline to read; give the corpus")
+    shared, own = [], []
+    for document, answers in labelled_documents(corpora):
+        discourse = scorer.discourse(document, cache=True)
+        scene, gaps = Scene(discourse, shipped_knowledge()), find_gaps(discourse)
+        shared.append(with_answers(describe(discourse, gaps), answers))
+        own.append([baseline.columns(scene, gaps) for baseline in baselines])
+    table = join_tables(shared)
+    return [
+        table.assign(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+        for parts in zip(*own)
+    ]

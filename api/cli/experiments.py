@@ -1,0 +1,127 @@
+"""`arglink compare` and `arglink combine`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..data.errors import ArglinkError
+from .options import DataOption, DeviceOption, SeedOption
+
+Folders = list[Path] | None
+OutOption = Annotated[Path, typer.Option(help="The folder for the results.")]
+FoldsOption = Annotated[int, typer.Option(min=2, help="Folds of documents in cross-validation.")]
+
+
+def compare(
+    out: OutOption,
+    test: Annotated[
+        Folders, typer.Option(help="A held-out corpus to score. Repeatable, as are the next four.")
+    ] = None,
+    train: Annotated[
+        Folders, typer.Option(help="What models without weights learn from, for --test.")
+    ] = None,
+    crossval: Annotated[Folders, typer.Option(help="A corpus to score by cross-validation.")] = None,
+    also_train: Annotated[
+        Folders, typer.Option(help="A corpus to train on in every fold, and not score.")
+    ] = None,
+    model: Annotated[
+        list[str] | None, typer.Option(help="The systems, tested against the first; by default, all.")
+    ] = None,
+    folds: FoldsOption = 5,
+    seed: SeedOption = 0,
+    timing: Annotated[bool, typer.Option(help="Time each system on one document.")] = True,
+    data: DataOption = None,
+    device: DeviceOption = "cpu",
+) -> None:
+    """Score the models and the baselines on one table, with intervals, paired tests and times.
+
+    Without --train, --crossval and --also-train, these are the standard ones from the folder of corpora.
+    """
+    from ..analysis.comparison import compare_systems
+    from ..analysis.export import export
+    from ..analysis.result_tables import ahead, markdown
+    from ..analysis.systems import SYSTEMS
+    from ..data.files import write_text
+
+    if not (train or crossval or also_train):
+        train, crossval, also_train = _standard_corpora(data)
+    elif train and not test:
+        raise ArglinkError("--train serves --test; to add a corpus to each fold, use --also-train")
+    elif also_train and not crossval:
+        raise ArglinkError("--also-train serves --crossval; to train for --test, use --train")
+    _make_folder(out)
+    results = compare_systems(
+        test=test or (), train=train or (), crossval=crossval or (), also_train=also_train or (),
+        models=model or SYSTEMS, folds=folds, seed=seed, timing=timing, device=device,
+    )  # fmt: skip
+    text = markdown(results.scores, ["system"], ["corpus", "protocol", "setting"])
+    text += "".join(f"\n{line}\n" for line in ahead(results.scores))
+    export(results.scores, out / "scores.csv")
+    export(results.decisions, out / "decisions.csv")
+    write_text(out / "table.md", text)
+    typer.echo(text, nl=False)
+
+
+def combine(
+    corpora: Annotated[list[Path], typer.Argument(help="Two domains. Folders with the same name are one.")],
+    out: OutOption,
+    test: Annotated[
+        Folders, typer.Option(help="Score the domain of this name here, and not by cross-validation.")
+    ] = None,
+    model: Annotated[
+        list[str] | None, typer.Option(help="The learners; by default, feizabadi-pado and default.")
+    ] = None,
+    folds: FoldsOption = 3,
+    draws: Annotated[int, typer.Option(min=1, help="How often each random training set is drawn.")] = 3,
+    seed: SeedOption = 0,
+    device: DeviceOption = "cpu",
+) -> None:
+    """Does training on a second corpus help? Feizabadi and Padó's three experiments."""
+    from ..analysis.combination import LEARNERS, combine_corpora
+    from ..analysis.export import export
+    from ..analysis.result_tables import markdown, plot_curves
+    from ..data.files import write_text
+
+    _make_folder(out)
+    found = combine_corpora(
+        corpora, test=test or (), models=model or LEARNERS, folds=folds, draws=draws, seed=seed, device=device
+    )
+    overall, columns = found.conditions["group"] == "all", ["corpus", "protocol", "setting"]
+    sections = {
+        "Training sets": markdown(found.conditions[overall], ["system", "training"], columns),
+        "By role and part of speech": markdown(
+            found.conditions[~overall], ["system", "group", "training"], columns
+        ),
+        "A growing share of the other corpus": markdown(found.shares, ["system", "percent"], columns),
+        "Constant size, changing mixture": markdown(found.mixtures, ["system", "percent"], columns),
+    }
+    text = "\n".join(f"## {title}\n\n{table}" for title, table in sections.items())
+    for name, table in vars(found).items():
+        export(table, out / f"{name}.csv")
+    export(plot_curves(found.shares, "Share of the other corpus that is added, %"), out / "shares.svg")
+    export(
+        plot_curves(found.mixtures, "Share of the training set from the other corpus, %"),
+        out / "mixtures.svg",
+    )
+    write_text(out / "tables.md", text)
+    typer.echo(text, nl=False)
+
+
+def _standard_corpora(data: Path | None) -> tuple[list[Path], list[Path], list[Path]]:
+    """What the shipped models are trained on; all of msamr-open; SemEval's training split."""
+    from ..data.corpora.location import locate
+    from ..data.files import data_folder
+    from ..ensemble.rebuilding import training_corpora
+
+    train, msamr = training_corpora(data_folder(data)), locate(data_folder(data), "msamr-open") / "data"
+    folded = [msamr / split / "msamr" for split in ("train", "validation", "test")]
+    return train, folded, [corpus for corpus in train if corpus not in folded]
+
+
+def _make_folder(out: Path) -> None:
+    """Before minutes of work, and not after."""
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ArglinkError(f"cannot write {out}: {error.strerror}") from error
