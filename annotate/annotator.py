@@ -6,26 +6,16 @@ from pathlib import Path
 
 from torch import Tensor
 
-from ..data.document import Document, Role
+from ..data.document import Document, Predicate, Role
 from ..data.errors import ArglinkError
 from ..data.lexicon import Lexicon
+from ..data.limits import check_document, check_size
 from .coreference import Resolver
 from .encoder import load_encoder
 from .pipeline import Pipeline
-from .roles import Labeller
+from .roles import Labeller, role_names
 from .speakers import find_speech
 from .syntax import Parser
-
-MAX_CHARACTERS = 6_000_000
-MAX_SENTENCE = 2_000
-"""In tokens. Parsing costs the square of a sentence's length."""
-
-
-def check_size(id: str, text: str) -> None:
-    if len(text) > MAX_CHARACTERS:
-        raise ArglinkError(
-            f"{id}: has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}; split it"
-        )
 
 
 class Annotator:
@@ -43,14 +33,7 @@ class Annotator:
 
     def annotate(self, document: Document) -> tuple[Document, Tensor]:
         """The document with every layer, and the encoder's vector for each word."""
-        check_size(document.id, document.text)
-        for number, tokens in enumerate(
-            document.sentences if document.sentence_starts is not None else (), 1
-        ):
-            if len(tokens) > MAX_SENTENCE:
-                raise ArglinkError(
-                    f"{document.id}: sentence {number} has {len(tokens):,} tokens, and the limit is {MAX_SENTENCE:,}"
-                )
+        check_document(document, document.id)
         vectors = self.encoder.vectors(document.words)
         document = self.pipeline.parse(document, vectors)
         if document.predicates is None:
@@ -60,11 +43,27 @@ class Annotator:
             document = replace(
                 document, predicates=self.labeller.label(document, vectors, self.lexicon, given)
             )
+        if not all(role.roleset and role.name for role in document.roles or ()):
+            document = replace(document, roles=complete_roles(document, self.lexicon))
         if document.entities is None:
             document = replace(
                 document, entities=self.resolver.resolve(document, vectors, find_speech(document))
             )
         return document, vectors
+
+
+def complete_roles(document: Document, lexicon: Lexicon) -> tuple[Role, ...]:
+    """The listed roles. An empty roleset is the predicate's own, and an empty name is each role that it misses."""
+    predicates = {predicate.token: predicate for predicate in document.predicates or ()}
+    roles = []
+    for role in document.roles or ():
+        token = predicate_token(document, role, lexicon)
+        found = predicates.get(token, Predicate(token, ""))
+        if not (roleset := role.roleset or found.roleset):
+            raise ArglinkError(f"{document.id}: the predicate {document.words[token]!r} needs a roleset")
+        missing = [name for name in role_names(roleset, lexicon) if name not in dict(found.arguments)]
+        roles += [Role(role.predicate, roleset, name) for name in ([role.name] if role.name else missing)]
+    return tuple(dict.fromkeys(roles))
 
 
 def predicate_token(document: Document, role: Role, lexicon: Lexicon) -> int:

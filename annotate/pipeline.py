@@ -9,7 +9,8 @@ import torch
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..data.document import Analysis, Document
+from ..data.conllu import head_of
+from ..data.document import BLANK, Analysis, Document
 from .encoder import Encoder
 from .syntax import Parser
 
@@ -42,15 +43,37 @@ class Pipeline:
     def parse(self, document: Document, vectors: torch.Tensor) -> Document:
         """The document with sentences and syntax, where it lacks them."""
         if document.sentence_starts is None:
-            starts = self.parser.split(vectors, paragraph_starts(document)) if document.words else []
-            document = replace(document, sentence_starts=tuple(starts))
-        if document.syntax is None:
+            speakers = document.speakers or ()
+            turns = (token for token in range(1, len(speakers)) if speakers[token] != speakers[token - 1])
+            known = sorted({*paragraph_starts(document), *turns})
+            document = document.split(self.parser.split(vectors, known) if document.words else [])
+        blank = _blank_fields(document.syntax or ())
+        if document.syntax is None or blank:
             syntax: list[Analysis] = []
             for tokens in filter(None, document.sentences):
                 part = slice(tokens.start, tokens.stop)
                 syntax += self.parser.parse(document.words[part], vectors[part], tokens.start)
-            document = replace(document, syntax=tuple(syntax))
+            document = _fill(document, syntax, blank) if blank else replace(document, syntax=tuple(syntax))
         return document
+
+
+def _blank_fields(syntax: tuple[Analysis, ...]) -> list[str]:
+    names = ("lemma", "tag", "features", "relation")
+    blank = [name for name in names if syntax and all(getattr(word, name) == BLANK for word in syntax)]
+    return [*blank, "head"] if "relation" in blank else blank
+
+
+def _fill(document: Document, parsed: list[Analysis], blank: list[str]) -> Document:
+    """The user's syntax, with the parser's in the fields that it leaves blank."""
+    syntax = tuple(
+        given._replace(**{name: getattr(found, name) for name in blank})
+        for given, found in zip(document.parse, parsed)
+    )
+    entities = document.entities and tuple(
+        tuple(mention._replace(head=head_of(mention.start, mention.end, syntax)) for mention in entity)
+        for entity in document.entities
+    )
+    return replace(document, syntax=syntax, entities=entities)
 
 
 def paragraph_starts(document: Document) -> list[int]:

@@ -1,5 +1,6 @@
 """What to do with each document, and with which model."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from .data.document import Document
 from .data.errors import ArglinkError
-from .data.source import Source, Text
+from .data.item import Item, Text
 
 if TYPE_CHECKING:
     from .ensemble.links import Link
@@ -29,6 +30,9 @@ class Settings:
     def __post_init__(self) -> None:
         if self.threshold is not None and not 0 <= self.threshold <= 1:
             raise ArglinkError(f"the threshold is a probability, from 0 to 1, and not {self.threshold}")
+        for role in self.roles:
+            if not re.fullmatch(r"arg[0-9]|(?!arg[^u])[a-z][a-z -]+", role):
+                raise ArglinkError(f"the role {role!r:.40} is not like arg0, nor a name like agent")
 
     def keeps(self, link: "Link") -> bool:
         names = (link.predicate.text.lower(), link.roleset, link.roleset.rpartition(".")[0])
@@ -60,23 +64,23 @@ class Job:
             model.check_corpus(self.settings.corpus)
         return model
 
-    def run(self, source: Source) -> "tuple[Document, list[Link]] | ArglinkError":
+    def run(self, item: Item) -> "tuple[Document, list[Link]] | ArglinkError":
         """A fault of the document is returned. One of the model, which every document would meet, is raised."""
-        content, settings = source.content, self.settings
+        content, settings = item.content, self.settings
         if isinstance(content, ArglinkError):
             return content
         model = self.model
         if not content.text.strip() and not (isinstance(content, Text) and content.targets):
-            return Document(source.id, content.text, (), ()), []
+            return Document(item.id, content.text, (), ()), []
         if not self._ready:
             model.read("")  # loads the encoder onto its device
             self._ready = True
         try:
             document = content.onto(model.read(content.text)) if isinstance(content, Text) else content
-            document = replace(document, id=source.id, corpus=settings.corpus or document.corpus)
+            document = replace(document, id=item.id, corpus=settings.corpus or document.corpus)
             links = model.decide(document, always_link=settings.always_link, threshold=settings.threshold)
         except ArglinkError as error:
-            return ArglinkError(f"{source.place}: {error}")
+            return ArglinkError(f"{item.place}: {error}")
         except Exception as error:  # such as running out of memory: the other documents must still go on
-            return ArglinkError(f"{source.place}: the model failed on it: {type(error).__name__}: {error}")
+            return ArglinkError(f"{item.place}: the model failed on it: {type(error).__name__}: {error}")
         return document, list(filter(settings.keeps, links))

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from .batch import Summary, run_batch
 from .data.errors import ArglinkError
 from .data.inputs import Inputs, read_inputs
-from .data.source import Source
+from .data.item import Item
+from .formats import FORMATS
 from .job import Job, Settings, lower_names
 from .seen import distinct
 
@@ -40,12 +42,39 @@ def link_each(
 ) -> Iterator[Result]:
     """The result for each document of some files or folders, one at a time. A failure is also logged."""
     job = Job(model, device, Settings(all, threshold, corpus, lower_names(predicates), lower_names(roles)))
-    return (_result(job, source) for source in distinct(read_inputs(inputs, input_format)))
+    return (_result(job, item) for item in distinct(read_inputs(inputs, input_format)))
 
 
-def _result(job: Job, source: Source) -> Result:
-    outcome = job.run(source)
+def link_files(
+    inputs: Inputs,
+    out: str | Path,
+    *,
+    format: str = "jsonl",
+    model: "str | Path | Model" = "default",
+    device: str = "cpu",
+    input_format: str | None = None,
+    all: bool = False,
+    threshold: float | None = None,
+    corpus: str = "",
+    predicates: Iterable[str] = (),
+    roles: Iterable[str] = (),
+    scheduler: str | None = None,
+) -> Summary:
+    """Write each document's links into the folder `out`, unless they are there from this model and input."""
+    if format not in FORMATS:
+        raise ArglinkError(f"a folder of results takes the format {', '.join(FORMATS)}, and not {format!r}")
+    if Path(out).suffix in (".jsonl", ".csv") and not Path(out).is_dir():
+        raise ArglinkError(f"{out}: the output is a folder; for one file, redirect standard output")
+    all = all or format == "brat"  # a corpus needs the roles that have no filler too
+    job = Job(model, device, Settings(all, threshold, corpus, lower_names(predicates), lower_names(roles)))
+    return run_batch(
+        job, read_inputs(inputs, input_format, out=Path(out)), Path(out), FORMATS[format], scheduler
+    )
+
+
+def _result(job: Job, item: Item) -> Result:
+    outcome = job.run(item)
     if isinstance(outcome, ArglinkError):
         log.error("%s", outcome)
-        return Result(source.id, [], str(outcome))
-    return Result(source.id, outcome[1])
+        return Result(item.id, [], str(outcome))
+    return Result(item.id, outcome[1])

@@ -1,26 +1,41 @@
 """Predicting the listed roles of a corpus."""
 
-import json
+from collections import deque
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from .data.files import write_text
-from .data.isrl import label_files, read_corpus
-from .data.predictions import RUN_FORMAT, write_predictions
-from .data.progress import track
-from .ensemble.model import Model
-from .models import load
+from .batch import Summary, run_batch
+from .data.isrl import label_files, read_corpus, read_document, source_file
+from .data.item import Item
+from .formats import PREDICTIONS
+from .job import Job, Settings
+
+if TYPE_CHECKING:
+    from .ensemble.model import Model
 
 
 def predict(
-    corpus: str | Path, out: str | Path, *, model: str | Path | Model = "default", always_link: bool = False
-) -> None:
-    """Write `out/<doc>.predicted.json` for each document."""
-    documents = read_corpus(corpus)
-    model = model if isinstance(model, Model) else load(model)
-    for document in track(documents, "documents", len(label_files(corpus))):
-        links = model.decide(document, always_link=always_link)
-        fillers = {link.key: link.filler.tokens for link in links if link.filler}
-        write_predictions(Path(out) / f"{document.id}.predicted.json", fillers)
-    write_text(
-        Path(out) / ".arglink" / "run.json", json.dumps({"format": RUN_FORMAT, "model": model.signature})
-    )
+    corpus: str | Path,
+    out: str | Path,
+    *,
+    model: "str | Path | Model" = "default",
+    device: str = "cpu",
+    always_link: bool = False,
+    threshold: float | None = None,
+    weights_of: str = "",
+    scheduler: str | None = None,
+) -> Summary:
+    """Write `out/<doc>.predicted.json` for each document that has none from this model and input.
+
+    The model adds the weights that it learned for a corpus of this name, or for the one named by `weights_of`.
+    """
+    job = Job(model, device, Settings(threshold=threshold, corpus=weights_of, always_link=always_link))
+    files = label_files(corpus)
+    if not any(source_file(file).is_file() for file in files):
+        read_corpus(corpus)  # says once, and not for each document, where the text belongs
+    items = (Item.attempt(file.stem, str(file), partial(read_document, file)) for file in files)
+    summary = run_batch(job, items, Path(out), PREDICTIONS, scheduler, len(files))
+    if not summary.failed:
+        deque(read_corpus(corpus), maxlen=0)  # for its one warning, which counts the corpus's flaws
+    return summary

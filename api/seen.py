@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 
 from .data.errors import ArglinkError
-from .data.source import Source
+from .data.item import Item
 
 
 class Seen:
@@ -28,13 +28,13 @@ class Seen:
         self._database.close()
 
 
-def distinct(sources: Iterable[Source]) -> Iterator[Source]:
-    """The sources, with an error in place of each whose id an earlier one has."""
+def distinct(items: Iterable[Item]) -> Iterator[Item]:
+    """The items, with an error in place of each whose id an earlier one has."""
     with closing(Seen()) as seen:
-        for source in sources:
-            if not isinstance(source.content, ArglinkError):
-                if (first := seen.get(source.id)) is not None:
-                    cause = f"{source.place}: the id {source.id!r:.80} is already that of {first}"
-                    source = source._replace(content=ArglinkError(cause))
-                seen.add(source.id, source.place)
-            yield source
+        for item in items:
+            if not isinstance(item.content, ArglinkError):
+                if (first := seen.get(item.id)) is not None:
+                    cause = f"{item.place}: the id {item.id!r:.80} is already that of {first}"
+                    item = item._replace(content=ArglinkError(cause))
+                seen.add(item.id, item.place)
+            yield item

@@ -21,7 +21,8 @@ def head_of(start: int, end: int, syntax: tuple[Analysis, ...] | list[Analysis])
 
 
 def read_conllu(path: Path) -> Iterator[Document]:
-    draft = _Draft(path.stem)
+    """A published corpus, taken on trust. `conllu_input` reads and checks users' files."""
+    draft = Draft(path.stem)
     for number, line in enumerate([*read_text(path).split("\n"), ""], 1):
         line = line.rstrip("\r")
         key, _, value = (part.strip() for part in line.lstrip("#").partition("="))
@@ -35,7 +36,7 @@ def read_conllu(path: Path) -> Iterator[Document]:
         elif key in ("newdoc", "newdoc id"):
             if draft.words:
                 yield draft.finish()
-            draft = _Draft(value or f"{path.stem}-{number}")
+            draft = Draft(value or f"{path.stem}-{number}")
         elif key in ("newpar", "newpar id") and draft.words:
             draft.gap = "\n\n"
         elif key == "speaker":
@@ -45,7 +46,9 @@ def read_conllu(path: Path) -> Iterator[Document]:
 
 
 @dataclass
-class _Draft:
+class Draft:
+    """A document that grows by a row at a time."""
+
     id: str
     pieces: list[str] = field(default_factory=list)
     length: int = 0

@@ -11,6 +11,9 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+BLANK = "_"
+"""A field of `Analysis` that is this for every word was not given, and is left to the parser."""
+
 
 class Span(NamedTuple):
     sentence: int

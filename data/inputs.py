@@ -10,21 +10,22 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
+from .conllu_input import conllu_items
 from .errors import ArglinkError
 from .files import decode
-from .jsonl import jsonl_sources
+from .item import Item, Text
+from .jsonl import jsonl_items
 from .limits import MAX_CHARACTERS, MAX_LINE
-from .source import Source, Text
 
 log = logging.getLogger("arglink")
 STDIN = "-"
 SUFFIXES = {".txt": "text", ".md": "text", ".jsonl": "jsonl", ".ndjson": "jsonl", ".conllu": "conllu"}
 NOT_PROSE = {".json", ".conll", ".csv", ".tsv", ".xml", ".html", ".htm", ".rtf", ".pdf", ".docx", ".ann"}
-READERS = {"jsonl": jsonl_sources}
+READERS = {"jsonl": jsonl_items, "conllu": conllu_items}
 Inputs = str | Path | Sequence[str | Path]
 
 
-def read_inputs(inputs: Inputs, kind: str | None = None, *, out: Path | None = None) -> Iterator[Source]:
+def read_inputs(inputs: Inputs, kind: str | None = None, *, out: Path | None = None) -> Iterator[Item]:
     """Each document of the files, folders and `-`. Missing inputs are refused before any is read.
 
     `kind` overrules the files' suffixes. Nothing is read from the folder `out`.
@@ -41,10 +42,10 @@ def read_inputs(inputs: Inputs, kind: str | None = None, *, out: Path | None = N
             raise ArglinkError(f"{name}: {error.strerror}") from error
         if out and Path(name).resolve() == out.resolve():
             raise ArglinkError(f"{out}: is both the input and the output; give the results their own folder")
-    return (source for name in names for source in _sources(name, kind, out and out.resolve()))
+    return (item for name in names for item in _items(name, kind, out and out.resolve()))
 
 
-def _sources(name: str, kind: str | None, out: Path | None) -> Iterator[Source]:
+def _items(name: str, kind: str | None, out: Path | None) -> Iterator[Item]:
     path = Path(name)
     if name == STDIN:
         yield from _file(None, "text", kind or "text")
@@ -52,12 +53,12 @@ def _sources(name: str, kind: str | None, out: Path | None) -> Iterator[Source]:
         yield from _folder(path, kind, out)
     elif kind is None and path.suffix.lower() in NOT_PROSE:
         cause = f"{path}: a {path.suffix} file is not plain text, JSON Lines or CoNLL-U; if this one is, "
-        yield Source(path.stem, name, ArglinkError(cause + "say which with --input-format"))
+        yield Item(path.stem, name, ArglinkError(cause + "say which with --input-format"))
     else:
         yield from _file(path, path.stem, kind or SUFFIXES.get(path.suffix.lower(), "text"))
 
 
-def _folder(root: Path, kind: str | None, out: Path | None) -> Iterator[Source]:
+def _folder(root: Path, kind: str | None, out: Path | None) -> Iterator[Item]:
     unreadable: list[OSError] = []
     found, others, example = 0, 0, root
     for folder, folders, files in os.walk(root, onerror=unreadable.append):
@@ -73,10 +74,10 @@ def _folder(root: Path, kind: str | None, out: Path | None) -> Iterator[Source]:
             else:
                 others, example = others + 1, path
     for error in unreadable:
-        yield Source(error.filename, error.filename, ArglinkError(f"{error.filename}: {error.strerror}"))
+        yield Item(error.filename, error.filename, ArglinkError(f"{error.filename}: {error.strerror}"))
     if not found and not unreadable:
         cause = f"{root}: holds no {', '.join(SUFFIXES)} files; for other names, give --input-format"
-        yield Source(str(root), str(root), ArglinkError(cause))
+        yield Item(str(root), str(root), ArglinkError(cause))
     elif others:
         log.warning(
             "%s: left out %d entries that are not %s files, such as %r",
@@ -84,18 +85,18 @@ def _folder(root: Path, kind: str | None, out: Path | None) -> Iterator[Source]:
         )  # fmt: skip
 
 
-def _file(path: Path | None, stem: str, kind: str) -> Iterator[Source]:
+def _file(path: Path | None, stem: str, kind: str) -> Iterator[Item]:
     name = str(path or "standard input")
     try:
         with path.open("rb") if path else nullcontext(sys.stdin.buffer) as stream:
             if kind == "text":
-                yield Source.attempt(stem, name, partial(_text, stream, name))
+                yield Item.attempt(stem, name, partial(_text, stream, name))
             else:
                 yield from READERS[kind](_lines(stream, name), name, stem)
     except OSError as error:
-        yield Source(stem, name, ArglinkError(f"{name}: {error.strerror}"))
+        yield Item(stem, name, ArglinkError(f"{name}: {error.strerror}"))
     except ArglinkError as error:
-        yield Source(stem, name, error)
+        yield Item(stem, name, error)
 
 
 def _text(stream: BinaryIO, name: str) -> Text:

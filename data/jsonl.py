@@ -8,13 +8,13 @@ from typing import Any
 
 from .document import Document
 from .errors import ArglinkError
-from .source import NOT_TEXT, Source, Target, Text, align, make_target, with_targets
+from .item import NOT_TEXT, Item, Target, Text, align, make_target, with_targets
 
 FORMAT = 1
 BETWEEN_TURNS = "\n\n"
 
 
-def jsonl_sources(lines: Iterable[str], name: str, stem: str) -> Iterator[Source]:
+def jsonl_items(lines: Iterable[str], name: str, stem: str) -> Iterator[Item]:
     """A line without an id gets `stem` and its number."""
     for number, line in enumerate(lines, 1):
         if line.strip():
@@ -23,9 +23,9 @@ def jsonl_sources(lines: Iterable[str], name: str, stem: str) -> Iterator[Source
                 row = _parse(line, place)
                 id = _name(row.get("id"), '"id"', place) or id
             except ArglinkError as error:
-                yield Source(id, place, error)
+                yield Item(id, place, error)
             else:
-                yield Source.attempt(id, place, partial(_content, row, id, place))
+                yield Item.attempt(id, place, partial(_content, row, id, place))
 
 
 def _parse(line: str, place: str) -> dict[str, Any]:
@@ -68,7 +68,8 @@ def _content(row: dict[str, Any], id: str, place: str) -> Text | Document:
         turns.append((start, _name(turn.get("speaker"), '"speaker"', place)))
         start += len(turn["text"]) + len(BETWEEN_TURNS)
     spoken = any(speaker for _, speaker in turns)
-    return Text(BETWEEN_TURNS.join(texts), tuple(turns) if spoken else (), _targets(row, None, place))
+    text = BETWEEN_TURNS.join(texts)
+    return Text(text, tuple(turns) if spoken else (), _targets(row, text, None, place))
 
 
 def _tokenised(row: dict[str, Any], id: str, place: str) -> Document:
@@ -88,14 +89,16 @@ def _tokenised(row: dict[str, Any], id: str, place: str) -> Document:
     if "text" in row:
         offsets = tuple(align(document.words, row["text"], place))
         document = replace(document, text=row["text"], offsets=offsets)
-    targets = _targets(row, document, place)
+    targets = _targets(row, document.text, document, place)
     try:
         return document if targets is None else with_targets(document, targets)
     except ArglinkError as error:
         raise ArglinkError(f"{place}: {error}") from error
 
 
-def _targets(row: dict[str, Any], document: Document | None, place: str) -> tuple[Target, ...] | None:
+def _targets(
+    row: dict[str, Any], text: str, document: Document | None, place: str
+) -> tuple[Target, ...] | None:
     if "predicates" not in row:
         return None
     targets = []
@@ -112,6 +115,10 @@ def _targets(row: dict[str, Any], document: Document | None, place: str) -> tupl
             if first >= len(document.sentences) or second >= len(document.sentences[first]):
                 raise ArglinkError(f"{where}: sentence {first} has no token {second}; both count from 0")
             start, end = document.offsets[document.sentences[first][second]]
+        if entry.get("text") not in (None, text[start:end]):
+            raise ArglinkError(
+                f"{where}: its characters are {text[start:end]!r:.40}, not {entry['text']!r:.40}"
+            )
         targets.append(make_target(start, end, entry.get("roleset") or "", entry.get("roles") or [], where))
     return tuple(targets)
 

@@ -17,14 +17,13 @@ class StandIn:
 
     def __init__(self, name="default", device="cpu"):
         self.signature, self.decided = f"stand-in:{name}", []
+        note("load")
 
     def check_corpus(self, corpus):
         if corpus != "toy":
             raise ArglinkError(f"not trained on {corpus}")
 
     def read(self, text, *, id="text", corpus=""):
-        if not text:
-            note("load")
         found = list(re.finditer(r"[^\s.,]+|[.,]", text))
         return Document(id, text, tuple(m[0] for m in found), tuple(m.span() for m in found), corpus=corpus)
 

@@ -1,4 +1,4 @@
-"""`arglink link` and `arglink predict`."""
+"""`arglink link`, `predict` and `data import brat`."""
 
 import shutil
 import sys
@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..data.errors import ArglinkError
+from ..data.progress import track
 from .options import DeviceOption, ModelOption
 
 if TYPE_CHECKING:
+    from ..batch import Summary
     from ..linking import Result
 
 UNWRAPPED = 1000
@@ -23,30 +25,42 @@ class Format(StrEnum):
     TABLE = "table"
     JSONL = "jsonl"
     CSV = "csv"
+    PARQUET = "parquet"
+    BRAT = "brat"
 
 
 class InputFormat(StrEnum):
     TEXT = "text"
     JSONL = "jsonl"
+    CONLLU = "conllu"
+
+
+ThresholdOption = Annotated[
+    float | None, typer.Option(help="The least probability of a link; by default, the model's own.")
+]
+CorpusOption = Annotated[str, typer.Option(help="Add the weights that the model learned for this corpus.")]
+SchedulerOption = Annotated[str | None, typer.Option(help="The address of a Dask scheduler to run on.")]
 
 
 def link(
     inputs: Annotated[list[str], typer.Argument(help="Files or folders, or - for standard input.")],
-    format: Annotated[Format, typer.Option(help="How to write the links.")] = Format.TABLE,
-    all: Annotated[bool, typer.Option("--all", help="Add the roles that are left unlinked.")] = False,
-    threshold: Annotated[
-        float | None, typer.Option(help="The least probability of a link; by default, the model's own.")
+    format: Annotated[Format | None, typer.Option(help="By default table, or jsonl with --out.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="A folder for each document's links. A second run resumes.")
     ] = None,
+    all: Annotated[bool, typer.Option("--all", help="Add the roles that are left unlinked.")] = False,
+    threshold: ThresholdOption = None,
     predicate: Annotated[
         list[str] | None, typer.Option(help="Keep only this word, lemma or roleset. Repeatable.")
     ] = None,
     role: Annotated[
         list[str] | None, typer.Option(help="Keep only this role, such as arg0 or agent. Repeatable.")
     ] = None,
-    corpus: Annotated[str, typer.Option(help="Add the weights that the model learned for this corpus.")] = "",
+    corpus: CorpusOption = "",
     input_format: Annotated[InputFormat | None, typer.Option(help="Overrules the files' suffixes.")] = None,
     model: ModelOption = "default",
     device: DeviceOption = "cpu",
+    scheduler: SchedulerOption = None,
 ) -> None:
     """Find and link the unstated roles in your own documents."""
     from .. import linking
@@ -55,13 +69,60 @@ def link(
         "model": model, "device": device, "input_format": input_format and input_format.value, "all": all,
         "threshold": threshold, "corpus": corpus, "predicates": predicate or (), "roles": role or (),
     }  # fmt: skip
-    _print_links(linking.link_each(inputs, **options), format)
+    if out:
+        stored = (format or Format.JSONL).value
+        _report(linking.link_files(inputs, out, format=stored, scheduler=scheduler, **options))
+    elif scheduler or format in (Format.PARQUET, Format.BRAT):
+        raise ArglinkError(f"{'--scheduler' if scheduler else f'--format {format}'} needs --out FOLDER")
+    else:
+        _print_links(linking.link_each(inputs, **options), format or Format.TABLE)
+
+
+def predict(
+    folder: Annotated[Path, typer.Argument(metavar="CORPUS", help="A folder …/data/<split>/<corpus>.")],
+    out: Annotated[Path, typer.Option(help="The folder for <doc>.predicted.json. A second run resumes.")],
+    model: ModelOption = "default",
+    always_link: Annotated[
+        bool, typer.Option("--always-link", help="Never abstain, for link-only scoring.")
+    ] = False,
+    threshold: ThresholdOption = None,
+    corpus: CorpusOption = "",
+    device: DeviceOption = "cpu",
+    scheduler: SchedulerOption = None,
+) -> None:
+    """Link the roles that a corpus lists."""
+    from .. import prediction
+
+    summary = prediction.predict(
+        folder, out, model=model, device=device, always_link=always_link, threshold=threshold,
+        weights_of=corpus, scheduler=scheduler,
+    )  # fmt: skip
+    _report(summary)
+
+
+def import_brat(
+    folder: Annotated[Path, typer.Argument(help="What `arglink link --format brat` wrote, corrected.")],
+    out: Annotated[Path, typer.Option(help="The corpus to write: a folder …/data/<split>/<corpus>.")],
+) -> None:
+    """Links corrected in brat, as a corpus to train and evaluate on."""
+    from ..data import brat_corpus
+
+    typer.echo(f"imported {brat_corpus.import_brat(folder, out)} documents into {out}")
+
+
+def _report(summary: "Summary") -> None:
+    _count(summary.done, summary.failed, summary.skipped)
+    raise typer.Exit(int(summary.failed > 0))
+
+
+def _count(done: int, failed: int, skipped: int = 0) -> None:
+    typer.echo(f"arglink: {done} done, {failed} failed, {skipped} skipped", err=True)
 
 
 def _print_links(results: Iterable["Result"], format: Format) -> None:
     width = max(shutil.get_terminal_size().columns, 60) if sys.stdout.isatty() else UNWRAPPED
     done = failed = found = 0
-    for result in results:
+    for result in results if sys.stdout.isatty() else track(results, "documents"):
         if result.error:
             failed += 1
             continue
@@ -74,8 +135,12 @@ def _print_links(results: Iterable["Result"], format: Format) -> None:
         else:
             _write(outputs.to_jsonl(result.links))
         done, found = done + 1, found + len(result.links)
+    if format == Format.CSV and not done + failed:
+        from ..outputs import CSV_HEADER
+
+        _write(CSV_HEADER)
     if done + failed > 1:
-        typer.echo(f"arglink: {done} done, {failed} failed, 0 skipped", err=True)
+        _count(done, failed)
     raise typer.Exit(int(failed > 0))
 
 
@@ -87,18 +152,3 @@ def _write(content: bytes) -> None:
         raise  # as with `| head`, which the command line takes quietly
     except OSError as error:
         raise ArglinkError(f"cannot write to standard output: {error.strerror}") from error
-
-
-def predict(
-    corpus: Annotated[Path, typer.Argument(help="A folder …/data/<split>/<corpus>.")],
-    out: Annotated[Path, typer.Option(help="The folder for <doc>.predicted.json.")],
-    model: ModelOption = "default",
-    always_link: Annotated[
-        bool, typer.Option("--always-link", help="Never abstain, for link-only scoring.")
-    ] = False,
-    device: DeviceOption = "cpu",
-) -> None:
-    """Link the roles that a corpus lists."""
-    from .. import models, prediction
-
-    prediction.predict(corpus, out, model=models.load(model, device=device), always_link=always_link)

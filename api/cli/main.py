@@ -9,16 +9,24 @@ import typer
 
 from ..data.errors import ArglinkError
 from ..data.progress import show_progress
-from . import data, evaluate, link, msamr, training
+from . import ablate, data, diagnose, evaluate, experiments, explain, link, msamr, training, weights
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(link.link)
 app.command()(link.predict)
 app.command()(evaluate.evaluate)
+app.command()(weights.weights)
+app.command()(explain.explain)
+app.command()(ablate.ablate)
+app.command()(diagnose.diagnose)
+app.command()(weights.constructions)
 app.command()(training.train)
 app.command()(training.crossval)
+app.command()(experiments.compare)
+app.command()(experiments.combine)
 app.command()(training.pretrain)
 app.command()(training.rebuild)
+data.importing.command("brat")(link.import_brat)
 app.add_typer(data.app, name="data")
 app.add_typer(msamr.app, name="msamr")
 

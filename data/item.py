@@ -40,7 +40,7 @@ class Text(NamedTuple):
         return document if self.targets is None else with_targets(document, self.targets)
 
 
-class Source(NamedTuple):
+class Item(NamedTuple):
     """A document or, if it could not be read, the error. `place` is its file, and its line if it has one."""
 
     id: str
@@ -48,7 +48,7 @@ class Source(NamedTuple):
     content: Text | Document | ArglinkError
 
     @classmethod
-    def attempt(cls, id: str, place: str, read: Callable[[], Text | Document]) -> "Source":
+    def attempt(cls, id: str, place: str, read: Callable[[], Text | Document]) -> "Item":
         """What `read` gives, if that is text within the limits."""
         try:
             content = read()
