@@ -63,9 +63,8 @@ def to_latex(table: pd.DataFrame) -> str:
     """A `tabular` that needs no package."""
     table = _flat(table)
     aligned = "".join("r" if kind.kind in "iuf" else "l" for kind in table.dtypes)
-    head, *body = (
-        " & ".join(map(_latex, row)) + r" \\" for row in (table.columns, *table.itertuples(index=False))
-    )
+    rows = [tuple(table.columns), *table.itertuples(index=False)]
+    head, *body = (" & ".join(map(_latex, row)) + r" \\" for row in rows)
     lines = [
         f"\\begin{{tabular}}{{{aligned}}}",
         r"\hline",

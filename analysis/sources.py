@@ -1,24 +1,27 @@
 """What the workbench's functions are given, turned into models and score tables."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import pandas as pd
 
 from ..data.errors import ArglinkError
-from ..ensemble.model import Model, load_model
+from ..ensemble.model import Model
 from ..ensemble.parts import SUBMODELS
 from ..ensemble.table import CANDIDATE_COLUMNS, LABELS, ROLE_COLUMNS
 from ..ensemble.training import Corpora, score_table
 from ..submodels.protocol import Submodel
+from .systems import System, load
 
 Source = Corpora | pd.DataFrame
 """Corpus folders, stored score tables, or a score table."""
-ModelName = str | Path | Model
+ModelName = System
 
 
 def as_model(model: ModelName) -> Model:
-    return model if isinstance(model, Model) else load_model(model)
+    loaded = load(model)
+    if not isinstance(loaded, Model):
+        raise ArglinkError(f"{loaded.name} is a baseline, and this needs a model with a combiner")
+    return loaded
 
 
 def labelled_table(source: Source, model: ModelName, submodels: Sequence[Submodel] = ()) -> pd.DataFrame:

@@ -1,0 +1,45 @@
+"""`arglink ablate`."""
+
+from typing import Annotated
+
+import typer
+
+from .options import CorporaArgument, ModelOption
+from .tables import AlsoTrainOption, ConstructionsOption, Format, FormatOption, PlotOption, print_table
+
+PRESETS = (
+    "leave-one-out (the default), one-alone, all-subsets, no-construction-weights, no-corpus-weights or "
+    "shuffled-constructions."
+)
+
+
+def ablate(
+    corpora: CorporaArgument,
+    model: ModelOption = "default",
+    preset: Annotated[list[str] | None, typer.Option(help=PRESETS)] = None,
+    keep: Annotated[
+        list[str] | None, typer.Option(help="A subset of submodels, such as salience,cloze.")
+    ] = None,
+    method: Annotated[list[str] | None, typer.Option(help="refitted or zeroed; by default, both.")] = None,
+    constructions: ConstructionsOption = None,
+    also_train: AlsoTrainOption = None,
+    folds: int = 5,
+    seed: Annotated[list[int] | None, typer.Option(min=0, help="Seeds the folds and resamples.")] = None,
+    format: FormatOption = Format.TABLE,
+    plot: PlotOption = None,
+) -> None:
+    """Cross-validate the combiner without some of its parts. Repeat --preset, --keep or --seed for more."""
+    from ..analysis import ablation
+
+    table = ablation.ablate(
+        corpora,
+        model,
+        presets=preset or (),
+        subsets=[[name.strip() for name in names.split(",")] for names in keep or ()],
+        methods=method or ablation.METHODS,
+        constructions=constructions,
+        also_train=also_train or None,
+        folds=folds,
+        seeds=seed or [0],
+    )
+    print_table(table if format == Format.CSV else table.drop(columns="submodels"), format, plot)

@@ -1,0 +1,130 @@
+"""`arglink explain`."""
+
+import json
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from .options import DeviceOption, ModelOption
+from .tables import ConstructionsOption, PlotOption, print_table, refuse
+
+if TYPE_CHECKING:
+    from ..analysis.explanations import Explanations
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSONL = "jsonl"
+    CSV = "csv"
+    LATEX = "latex"
+
+
+class Scale(StrEnum):
+    SCORE = "score"
+    PROBABILITY = "probability"
+    NO_LINK = "no-link"
+
+
+CHOICE = "a candidate's rank from 1, its text, or none"
+
+
+def explain(
+    source: Annotated[
+        list[str], typer.Argument(help="A text file or -; or corpus folders or stored score tables.")
+    ],
+    model: ModelOption = "default",
+    format: Annotated[Format | None, typer.Option(help="By default a table, or nothing with --html.")] = None,
+    html: Annotated[
+        Path | None, typer.Option(help="Write the report, one page that needs no network.")
+    ] = None,
+    scale: Annotated[
+        Scale, typer.Option(help="The best candidate's score or probability, or that of no link.")
+    ] = Scale.SCORE,
+    decision: Annotated[int | None, typer.Option(help="Only the decision of this number.")] = None,
+    why: Annotated[str | None, typer.Option(help=f"With --decision: {CHOICE}.")] = None,
+    why_not: Annotated[str | None, typer.Option(help=f"What to set against it: {CHOICE}.")] = None,
+    summary: Annotated[
+        str | None, typer.Option(help="Mean values by a column, such as construction.")
+    ] = None,
+    evidence: Annotated[
+        bool, typer.Option("--evidence", help="Add to JSONL what the submodels saw.")
+    ] = False,
+    evidence_roles: Annotated[
+        int, typer.Option(min=0, help="The most roles with evidence in the report.")
+    ] = 300,
+    plot: PlotOption = None,
+    constructions: ConstructionsOption = None,
+    device: DeviceOption = "cpu",
+) -> None:
+    """Split each decision among the submodels, by exact Shapley values."""
+    contrasted = why is not None or why_not is not None
+    refuse(contrasted and decision is None, "--why and --why-not need --decision")
+    refuse(plot and not summary, "--plot draws a --summary; the --html report has each decision's waterfall")
+    refuse(summary and decision is not None, "--summary covers all decisions, so it takes no --decision")
+    refuse(summary and format == Format.JSONL, "a --summary is printed as a table, csv or latex")
+    refuse(evidence and format != Format.JSONL, "--evidence needs --format jsonl")
+    found = _explained(source, model, device, constructions)
+    if html:
+        found.html(html, evidence=evidence_roles)
+    if summary:
+        print_table(found.summary(summary, scale=scale.value), format or Format.TABLE, plot)
+        return
+    if decision is None:
+        if html and not format:
+            return
+        records: Any = found.records(scale.value, evidence=evidence)
+    else:
+        found.ranked(decision)
+        sides = {"why": _choice(why or "1"), "why_not": _choice(why_not or "none")} if contrasted else {}
+        parts = (
+            found.contrast_parts(decision, sides["why"], sides["why_not"], scale.value)
+            if contrasted
+            else found.parts(scale.value)[decision]
+        )
+        records = [found.record(decision, parts, scale.value, evidence=evidence) | sides]
+    if format == Format.JSONL:
+        for record in records:
+            typer.echo(json.dumps(record))
+    else:
+        _print_records(records, found, format or Format.TABLE)
+
+
+def _explained(source: list[str], model: str, device: str, constructions: Path | None) -> "Explanations":
+    from .. import models
+    from ..analysis import explaining
+    from ..data.files import decode, read_text
+
+    paths = [Path(name) for name in source]
+    texts = [path for path in paths if not path.is_dir() and path.suffix.lower() not in (".xml", ".parquet")]
+    if not texts:
+        return explaining.explain(
+            None, models.load(model, device=device), corpus=paths, constructions=constructions
+        )
+    refuse(len(paths) > 1, f"{texts[0]} is no corpus; explain one text file at a time")
+    piped = source == ["-"]
+    text = decode(sys.stdin.buffer.read(), "standard input") if piped else read_text(texts[0])
+    base = models.load(model, device=device)
+    document = base.read(text, id="stdin" if piped else texts[0].stem)
+    return explaining.explain(document, base, constructions=constructions)
+
+
+def _choice(name: str) -> int | str | None:
+    return None if name == "none" else int(name) if name.isdecimal() else name
+
+
+def _print_records(records: Any, found: "Explanations", format: str) -> None:
+    import pandas as pd
+
+    rows = [
+        (
+            *(record["decision"], record["document"], record["predicate"]["text"], record["role"]),
+            *(record["construction"], (record["best"] or {}).get("text"), record["filler"] is not None),
+            *(record["base"], *record["shap"].values(), record["output"]),
+        )
+        for record in records
+    ]
+    heads = ["decision", "document", "predicate", "role", "construction", "best", "linked", "base"]
+    print_table(pd.DataFrame(rows, columns=[*heads, *found.combiner.submodels, "output"]), format)

@@ -1,0 +1,111 @@
+import io
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from synthetic import make_table
+from typer.testing import CliRunner
+from workbench import saved_model
+
+import arglink
+from arglink import ArglinkError
+from arglink.cli.main import app
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder, table = tmp_path_factory.mktemp("workbench"), make_table(6)
+    arglink.write_table(table, folder / "table.parquet")
+    model = saved_model(folder, table)
+    arguments = ["weights", folder / "table.parquet", "--model", model.folder, "--store", "--resamples", 5]
+    CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    return folder
+
+
+@pytest.fixture
+def run(folder, monkeypatch):
+    monkeypatch.chdir(folder)
+
+    def run(line, *more):
+        result = CliRunner().invoke(app, [*line.split(), *more, "--model", "model"], catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return pd.read_csv(io.StringIO(result.stdout)) if "--format csv" in line else result.stdout
+
+    return run
+
+
+def test_weights_need_no_corpus_and_no_torch(folder):
+    code = (
+        "import sys, arglink.cli.main as m; m.app(standalone_mode=False); assert 'torch' not in sys.modules"
+    )
+    command = [sys.executable, "-c", code, "weights", "--format", "csv", "--model", folder / "model"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    table = pd.read_csv(io.StringIO(done.stdout))
+    assert list(table)[:6] == ["construction", "submodel", "weight", "low", "high", "n"]
+    assert len(table) == 6 and table["low"].notna().all() and "5 refits" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "show", ["biases", "corpora", "counts", "contrasts", "curves", "correlations", "controls"]
+)
+def test_each_view_of_the_weights(run, show):
+    found = arglink.weights(model="model")
+    table = found.contrasts() if show == "contrasts" else getattr(found, show)
+    pd.testing.assert_frame_equal(run(f"weights --show {show} --format csv"), table, check_dtype=False)
+
+
+def test_one_question_gives_one_row_and_a_figure(run, folder):
+    text = run(
+        "weights --submodel salience --format latex --plot a.svg --contrast", "nominal agent", "passive agent"
+    )
+    assert text.count("nominal agent & passive agent & salience") == 1 and "narrative" not in text
+    assert "nominal agent − passive agent" in (folder / "a.svg").read_text(encoding="utf-8")
+
+
+def test_constructions_go_out_and_come_back(run, folder):
+    (folder / "mine.csv").write_text(run("constructions table.parquet").replace("passive agent", "mine"))
+    table = run("weights table.parquet --constructions mine.csv --resamples 2 --format csv")
+    assert set(table["construction"]) == {"nominal agent", "mine"}
+
+
+def test_explain(run):
+    records = [
+        json.loads(line)
+        for line in run("explain table.parquet --format jsonl --scale probability").splitlines()
+    ]
+    assert [r["output"] for r in records] == pytest.approx([r["best"]["probability"] for r in records])
+    table = run("explain table.parquet --scale probability --format csv")
+    assert table["salience"].tolist() == pytest.approx([r["shap"]["salience"] for r in records], rel=1e-4)
+    contrast = json.loads(run("explain table.parquet --format jsonl --decision 4 --why none --why-not e2"))
+    ours = arglink.explain(corpus="table.parquet", model="model").contrast(4, None, "e2")
+    assert list(contrast["shap"].values()) == pytest.approx(ours.values)
+    assert len(run("explain table.parquet --summary construction --format csv")) == 6
+
+
+def test_ablate_and_diagnose(run):
+    table = run("ablate table.parquet --keep salience,deixis --method zeroed --folds 2 --seed 3 --format csv")
+    assert set(table["variant"]) == {"full", "without narrative"} and set(table["seed"]) == {3}
+    assert run("diagnose table.parquet --by construction --by pos --format csv")["roles"].sum() == 180
+    assert run("diagnose table.parquet --calibration --folds 2 --format csv")["n"].sum() == 180
+    assert "signature data:made:" in run("diagnose table.parquet")
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("weights --plot a.gif", "must end in .svg"),
+        ("weights --constructions mine.csv", "need a corpus"),
+        ("weights --submodel cloze", "no submodel 'cloze'"),
+        ("weights --store", "takes the training corpora"),
+        ("explain nowhere.txt", "nowhere.txt: No such file"),
+        ("explain table.parquet --why 2", "need --decision"),
+        ("explain table.parquet --decision 999", "no decision 999"),
+        ("explain table.parquet --html a.html", "a score table has none"),
+        ("diagnose table.parquet --by genre", "no breakdown 'genre'"),
+    ],
+)
+def test_a_bad_request_names_its_cause(run, line, message):
+    with pytest.raises(ArglinkError, match=message):
+        run(line)
