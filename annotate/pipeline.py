@@ -99,11 +99,11 @@ class _Syntax:
         rows[0] = (rows[0][0], tokens[0].i)
         for token, word in zip(tokens, self.pipeline.parse(document, vectors).parse):
             token.lemma_, token.pos_ = word.lemma, word.tag
-            token.set_morph(word.features)
+            token.set_morph(word.features)  # type: ignore[attr-defined]
             relation, head = (word.relation, tokens[word.head]) if word.head >= 0 else ("ROOT", token)
             rows[token.i] = (doc.vocab.strings.add(relation), head.i)
         table = [(relation, (head - index) % 2**64) for index, (relation, head) in enumerate(rows)]
-        doc.from_array(["DEP", "HEAD"], np.array(table, dtype=np.uint64))
+        doc.from_array(["DEP", "HEAD"], np.array(table, dtype=np.uint64))  # type: ignore[arg-type]
         doc.tensor = np.zeros((len(doc), vectors.shape[1]), np.float32)
         doc.tensor[[token.i for token in tokens]] = vectors.numpy()
         return doc

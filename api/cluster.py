@@ -21,7 +21,7 @@ except ImportError as error:
     raise ArglinkError("a scheduler needs Dask: pip install 'dask[distributed]'") from error
 
 if TYPE_CHECKING:
-    from .ensemble.model import Model
+    from .ensemble.model import Linker
 
 log = logging.getLogger("arglink")
 AHEAD = 2
@@ -93,7 +93,7 @@ def _on_worker(
 
 
 @lru_cache(maxsize=1)
-def _load(name: str | Path, device: str, expected: tuple[str, str]) -> "Model":
+def _load(name: str | Path, device: str, expected: tuple[str, str]) -> "Linker":
     model = Job(name, device, Settings()).model
     if (found := (model.signature, version("arglink"))) != expected:
         raise ArglinkError(

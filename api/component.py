@@ -27,7 +27,7 @@ class SpanLink(NamedTuple):
     candidates: list[tuple[Span, float]]
 
 
-class Linker:
+class Component:
     """Sets `doc._.arglink`, which is stored as plain data, so that the `Doc` can be serialised."""
 
     def __init__(self, job: Job, use_parse: bool) -> None:
@@ -57,13 +57,13 @@ def make_linker(
     threshold: float | None,
     corpus: str,
     use_parse: bool,
-) -> Linker:
+) -> Component:
     if nlp.lang not in ("en", "xx"):
         raise ArglinkError(f"arglink reads English, and this pipeline's language is {nlp.lang!r}")
     for other, component in nlp.pipeline if use_parse else ():
         if "token.dep" in nlp.get_pipe_meta(other).assigns:
             check_scheme(getattr(component, "labels", ()), f"the pipeline's {other}")
-    return Linker(Job(model, device, Settings(all, threshold, corpus)), use_parse)
+    return Component(Job(model, device, Settings(all, threshold, corpus)), use_parse)
 
 
 def _links(doc: Doc) -> list[SpanLink] | None:

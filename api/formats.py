@@ -54,7 +54,7 @@ def _brat(document: Document, links: "list[Link]") -> tuple[bytes, ...]:
                 (link.predicate.start, link.predicate.end),
                 link.roleset,
                 link.role,
-                link.filler and (link.filler.start, link.filler.end),
+                (link.filler.start, link.filler.end) if link.filler else None,
             )
             for link in links
         ],

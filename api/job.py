@@ -13,7 +13,7 @@ from .data.item import Item, Text
 
 if TYPE_CHECKING:
     from .ensemble.links import Link
-    from .ensemble.model import Model
+    from .ensemble.model import Linker
 
 
 @dataclass(frozen=True)
@@ -50,12 +50,12 @@ def lower_names(names: str | Iterable[str]) -> tuple[str, ...]:
 class Job:
     """The model is loaded when a document first needs it, so that bad input is refused at once."""
 
-    def __init__(self, model: "str | Path | Model", device: str, settings: Settings) -> None:
+    def __init__(self, model: "str | Path | Linker", device: str, settings: Settings) -> None:
         self.wanted, self.device, self.settings = model, device, settings
         self._ready = False
 
     @cached_property
-    def model(self) -> "Model":
+    def model(self) -> "Linker":
         from . import models
 
         named = self.wanted

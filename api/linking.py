@@ -15,7 +15,7 @@ from .seen import distinct
 
 if TYPE_CHECKING:
     from .ensemble.links import Link
-    from .ensemble.model import Model
+    from .ensemble.model import Linker
 
 log = logging.getLogger("arglink")
 
@@ -31,7 +31,7 @@ class Result(NamedTuple):
 def link_each(
     inputs: Inputs,
     *,
-    model: "str | Path | Model" = "default",
+    model: "str | Path | Linker" = "default",
     device: str = "cpu",
     input_format: str | None = None,
     all: bool = False,
@@ -50,7 +50,7 @@ def link_files(
     out: str | Path,
     *,
     format: str = "jsonl",
-    model: "str | Path | Model" = "default",
+    model: "str | Path | Linker" = "default",
     device: str = "cpu",
     input_format: str | None = None,
     all: bool = False,

@@ -12,14 +12,14 @@ from .formats import PREDICTIONS
 from .job import Job, Settings
 
 if TYPE_CHECKING:
-    from .ensemble.model import Model
+    from .ensemble.model import Linker
 
 
 def predict(
     corpus: str | Path,
     out: str | Path,
     *,
-    model: "str | Path | Model" = "default",
+    model: "str | Path | Linker" = "default",
     device: str = "cpu",
     always_link: bool = False,
     threshold: float | None = None,

@@ -28,7 +28,7 @@ def import_brat(folder: str | Path, corpus: str | Path) -> int:
         raise ArglinkError(
             f"{corpus}: a corpus is a folder …/data/<split>/<corpus>, such as mine/data/train/notes"
         )
-    files = sorted(file for file in Path(folder).glob("*.ann") if not file.name.startswith("."))
+    files = sorted(file for file in Path(folder).glob("*.[aA][nN][nN]") if not file.name.startswith("."))
     if not files:
         raise ArglinkError(f"{folder}: is not a folder with .ann files")
     if unchanged := sum(not _read(file)[2] for file in files):

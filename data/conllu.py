@@ -10,7 +10,7 @@ from .document import Analysis, Document, Mention
 from .errors import ArglinkError
 from .files import read_text
 
-BRACKET = re.compile(r"\(([^()]+)(\))?|([^()]+)\)")
+BRACKET = re.compile(r"\(([^()]+)(\))?|(?<![^()])([^()]+)\)")
 
 
 def head_of(start: int, end: int, syntax: tuple[Analysis, ...] | list[Analysis]) -> int:

@@ -77,7 +77,7 @@ class _Reader:
         place = f"{self.name}: line {number}"
         key, value = _comment(line)
         if NOT_TEXT.search(line):
-            raise ArglinkError(f"{place}: is not UTF-8; save the file as UTF-8")
+            raise ArglinkError(f"{place}: holds a NUL or is not UTF-8; save the file as UTF-8")
         if not line:
             self._end_sentence()
         elif not line.startswith("#"):
@@ -94,6 +94,11 @@ class _Reader:
             self.sentence.text = self.sentence.text or value
         elif key == "global.columns" and value.split() != COLUMNS:
             raise ArglinkError(f"{place}: declares other columns than the ten of CoNLL-U")
+        if max(self.length, self.draft.length) > MAX_CHARACTERS:
+            raise ArglinkError(
+                f"{self.place}: the document is over the limit of {MAX_CHARACTERS:,} characters; "
+                "split it with `# newdoc`"
+            )
 
     def _row(self, columns: list[str], place: str) -> None:
         if len(columns) != len(COLUMNS) or not all(columns):
@@ -166,11 +171,6 @@ class _Reader:
         self.pieces += [self.gap, text]
         self.length, self.gap, self.sentence = first + len(text), " ", _Sentence()
         self.draft.end_sentence()
-        if self.length > MAX_CHARACTERS:
-            raise ArglinkError(
-                f"{self.place}: the document is over the limit of {MAX_CHARACTERS:,} characters; "
-                "split it with `# newdoc`"
-            )
 
     def _document(self) -> Document:
         self._end_sentence()

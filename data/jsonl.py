@@ -31,9 +31,9 @@ def jsonl_items(lines: Iterable[str], name: str, stem: str) -> Iterator[Item]:
 def _parse(line: str, place: str) -> dict[str, Any]:
     """The object on a line. A field that is null counts as absent, as tables export it."""
     if NOT_TEXT.search(line):
-        raise ArglinkError(f"{place}: is not UTF-8; save the file as UTF-8")
+        raise ArglinkError(f"{place}: holds a NUL or is not UTF-8; save the file as UTF-8")
     try:
-        row = json.loads(line.removeprefix("\ufeff"))
+        row = json.loads(line.removeprefix("\ufeff"), parse_float=_number)
     except json.JSONDecodeError as error:
         raise ArglinkError(
             f"{place}: broken JSON at column {error.pos + 1}: {error.msg}; a document is one object on one line"
@@ -43,6 +43,11 @@ def _parse(line: str, place: str) -> dict[str, Any]:
     if not isinstance(row, dict):
         raise ArglinkError(f'{place}: expected an object like {{"id": "a", "text": "…"}}')
     return {key: value for key, value in row.items() if value is not None}
+
+
+def _number(written: str) -> int | float:
+    """Tables export whole numbers as `3.0`."""
+    return int(written[:-2]) if written.endswith(".0") else float(written)
 
 
 def _content(row: dict[str, Any], id: str, place: str) -> Text | Document:
@@ -59,7 +64,9 @@ def _content(row: dict[str, Any], id: str, place: str) -> Text | Document:
     if "speakers" in row:
         raise ArglinkError(f'{place}: "speakers" goes with "sentences"; for untokenised text, give "turns"')
     if "turns" not in row and "text" not in row:
-        raise ArglinkError(f'{place}: needs "text", "turns" or "sentences", but has {list(row)!r:.100}')
+        raise ArglinkError(
+            f'{place}: needs "text", "turns" or "sentences", but has a value only for {list(row)!r:.100}'
+        )
     texts, turns, start = [], [], 0
     for number, turn in enumerate(_objects(row, "turns", place) if "turns" in row else [row], 1):
         if not isinstance(turn.get("text"), str):

@@ -88,7 +88,7 @@ def test_the_parts_of_a_discontinuous_mention_join_their_entity():
         ("visit Paris", "see Paris", "where the next token is 'visit'"),
         ("Resolve=arg3", "Resolve=goal", "like arg0"),
         ("Resolve=arg3,arg4|", "", "Roleset needs Resolve"),
-        ("Ann", "Ann\udce9", "line 3: is not UTF-8"),
+        ("Ann", "Ann\udce9", "line 3: holds a NUL or is not UTF-8"),
     ],
 )
 def test_a_bad_document_is_named_and_the_next_is_read(old, new, cause):

@@ -96,7 +96,7 @@ def test_tokens_are_kept_and_aligned_with_the_text(tmp_path):
         "text": " New York\tsold out!\nIt won't last",
         "sentences": [["New York", "sold", "out!"], ["It", "won't", "last"]],
         "speakers": ["a", None],
-        "predicates": [{"sentence": 1, "token": 2, "roles": ["ARG2"]}, {"start": 10, "end": 19}],
+        "predicates": [{"sentence": 1, "token": 2.0, "roles": ["ARG2"]}, {"start": 10, "end": 19}],
     }
     document = seen_by_model(jsonl(tmp_path, row))
     assert [document.text[a:b] for a, b in document.offsets] == sum(row["sentences"], [])
@@ -116,7 +116,7 @@ def test_named_predicates_are_the_only_ones_resolved(tmp_path):
         ('{"text": "a"', "broken JSON at column 13"),
         ("[" * 100_000, "nesting too deep"),
         ('"text"', "expected an object"),
-        ({"body": "a"}, "but has ['body']"),
+        ({"body": "a"}, "only for ['body']"),
         ({"text": 3}, "must be a string"),
         ({"text": "\ud800"}, "not valid Unicode"),
         ({"id": 1.5, "text": "a"}, '"id" must be'),
@@ -146,7 +146,7 @@ def test_a_bad_line_is_named_and_the_rest_go_on(tmp_path, row, cause):
 def test_a_line_that_is_not_utf8_fails_alone(tmp_path):
     (tmp_path / "a.jsonl").write_bytes(b'\xef\xbb\xbf{"text": "a"}\r\n\r\n{"text": "\xe9"}\r\n{"text": "b"}')
     errors = [result.error for result in results(tmp_path / "a.jsonl")]
-    assert errors[::2] == [None, None] and "line 3: is not UTF-8" in errors[1]
+    assert errors[::2] == [None, None] and "line 3: holds a NUL or is not UTF-8" in errors[1]
 
 
 KEYS = "id text turns speaker speakers sentences predicates start end sentence token roleset roles format"

@@ -51,7 +51,7 @@ def link(
     all: Annotated[bool, typer.Option("--all", help="Add the roles that are left unlinked.")] = False,
     threshold: ThresholdOption = None,
     predicate: Annotated[
-        list[str] | None, typer.Option(help="Keep only this word, lemma or roleset. Repeatable.")
+        list[str] | None, typer.Option(help="Keep only this word or roleset. Repeatable.")
     ] = None,
     role: Annotated[
         list[str] | None, typer.Option(help="Keep only this role, such as arg0 or agent. Repeatable.")
@@ -139,6 +139,8 @@ def _print_links(results: Iterable["Result"], format: Format) -> None:
         from ..outputs import CSV_HEADER
 
         _write(CSV_HEADER)
+    if format == Format.TABLE and done and not found:
+        typer.echo("arglink: no links", err=True)
     if done + failed > 1:
         _count(done, failed)
     raise typer.Exit(int(failed > 0))
