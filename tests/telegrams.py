@@ -7,6 +7,7 @@ nouns corefer. A verb is its roleset's lemma; `-` is a subject left out.
 import random
 import zlib
 from dataclasses import replace
+from types import SimpleNamespace
 
 import torch
 from isrl_files import implicit, write_labels
@@ -89,4 +90,5 @@ def use_as_annotator(monkeypatch, folder):
     for name in ANNOTATION:
         Parts(folder).file(name).touch()
     monkeypatch.setattr(model, "Parts", lambda: Parts(folder))
+    monkeypatch.setattr(Scorer, "annotator", SimpleNamespace(tokenise=lambda text, id: telegram(text)))
     monkeypatch.setattr(Scorer, "discourse", lambda self, document, cache=False: annotate(document))

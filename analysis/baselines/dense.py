@@ -22,8 +22,8 @@ from .linear import by_corpus
 from .protocol import OUT, Baseline, Weights
 from .scene import Scene
 
-WIDTH, BATCH, DROPOUT, DECAY = 32, 64, 0.3, 0.3
-JOINT, TUNING = (10, 0.01), (2, 0.002)
+WIDTH, BATCH, DROPOUT, DECAY = 32, 64, 0.3, 5.0
+JOINT, TUNING = (6, 0.005), (2, 0.002)
 """The epochs and learning rate on all corpora together, and then on each alone."""
 UNLINKED = 2
 """Each epoch draws so many roles with no filler for each that has one, and weighs them to stand for all."""
@@ -47,7 +47,7 @@ def describe(scene: Scene, gap: Gap) -> list[list[str]]:
     taken = {discourse.entity_at.get(head) for head in arguments.values()}
     same = {entity for _, entity in scene.statements(gap)}
     rows = []
-    for (entity, mention), near in zip(gap.candidates, scene.window(gap)):
+    for place, ((entity, mention), near) in enumerate(zip(gap.candidates, scene.window(gap))):
         head, word, filled = mention.head, document.parse[mention.head], scene.filled.get(entity) or Counter()
         rows.append(
             [
@@ -62,6 +62,7 @@ def describe(scene: Scene, gap: Gap) -> list[list[str]]:
                 f"length={binned(mention.end - mention.start)}",
                 f"sentence distance={binned(scene.back(gap, head))}",
                 f"distance={binned(gap.token - head)}",
+                f"rank={binned(place)}",
                 f"path={routes.get(head)}",
                 f"mentions={binned(len(discourse.entities[entity]))}",
                 f"mentions in the window={binned(len(near))}",
