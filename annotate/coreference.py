@@ -95,6 +95,12 @@ class _Chains:
         self.chain_of: list[int] = []
         self.voices: defaultdict[int, set[int]] = defaultdict(set)
         self.chain_of_voice: dict[int, int] = {}
+        self.others = [
+            sort in ("you", "he", "she") or _names_another(document, m)
+            for sort, m in zip(self.kinds, mentions)
+        ]
+        """For each mention, whether it is surely not of its own speaker."""
+        self.spoken_of: defaultdict[int, set[int]] = defaultdict(set)
 
     def add(self, place: int, shares: dict[int, float], share_of_none: float) -> None:
         """Join the chain whose mentions have most probability together, if that beats staying alone."""
@@ -108,13 +114,16 @@ class _Chains:
                 totals[self.chain_of[other]] += share
         for chain in list(totals):
             clash = speaks and any(self.speech.differ(speaker, voice) for voice in self.voices[chain])
-            if clash or (self.kinds[place] == "you" and turn.speaker in self.voices[chain]):
+            clash = clash or speaker in self.spoken_of[chain]
+            if clash or (self.others[place] and turn.speaker in self.voices[chain]):
                 del totals[chain]
         best = max(totals, key=totals.__getitem__, default=place)
         chain = best if totals[best] > share_of_none else place
         if speaks:
             chain = self.chain_of_voice.setdefault(speaker, chain)
             self.voices[chain].add(speaker)
+        if self.others[place]:
+            self.spoken_of[chain].add(turn.speaker)
         self.chain_of.append(chain)
 
     def entities(self) -> tuple[Entity, ...]:
@@ -122,3 +131,11 @@ class _Chains:
         for mention, chain in zip(self.mentions, self.chain_of):
             chains[chain].append(mention)
         return tuple(map(tuple, chains.values()))
+
+
+def _names_another(document: Document, mention: Mention) -> bool:
+    """People call others, and tell what they do, by name. Their own name comes as in "I am Marta"."""
+    word = document.parse[mention.head]
+    return word.relation == "vocative" or (
+        word.tag == "PROPN" and word.relation in ("nsubj", "obj", "nmod:poss")
+    )

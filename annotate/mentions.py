@@ -19,6 +19,8 @@ def is_nominal(document: Document, token: int) -> bool:
     word = document.parse[token]
     if word.relation in INSIDE_A_WORD or feature(document, token, "PronType") in ("Rel", "Int"):
         return False
+    if not any(map(str.isalnum, document.words[token])) and word.tag != "SYM":
+        return False
     if word.tag in NOMINAL_TAGS:
         return word.relation != "expl" or word.lemma == "it"
     if word.tag == "ADV":

@@ -13,14 +13,16 @@ from torch import Tensor
 from ..data.corpora.ewt import read_ewt
 from ..data.corpora.gum import read_gum
 from ..data.corpora.litbank import read_litbank
-from ..data.document import Analysis, Document, Predicate
+from ..data.document import Analysis, Document, Entity, Mention, Predicate
 from ..data.files import cache_folder, digest, read_json, replacing, write_text
 from ..data.lexicon import Lexicon
 from ..data.overlap import Benchmarks
 from . import encoder
+from .coreference import Resolver
 from .part import Part
 from .pipeline import Pipeline
 from .roles import Labeller
+from .speakers import find_speech
 from .syntax import Parser
 
 READERS = {"ewt": read_ewt, "gum": read_gum, "litbank": read_litbank}
@@ -53,6 +55,10 @@ class Workbench:
     @cached_property
     def labeller(self) -> Labeller:
         return Labeller.load(self.parts)
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        return Resolver.load(self.parts)
 
     def documents(self, corpus: str, split: str) -> list[Document]:
         """A split of `ewt`, `gum` or `litbank`. Test splits only measure, so they stay whole."""
@@ -88,6 +94,17 @@ class Workbench:
         )
         predicates = (Predicate(token, roleset, tuple(map(tuple, found))) for token, roleset, found in rows)
         return replace(parsed, predicates=tuple(predicates))
+
+    def entities(self, parsed: Document) -> tuple[Entity, ...]:
+        """Our chains for a document that has our parse."""
+        rows = self.remember(
+            "entities",
+            digest(
+                _state(self.resolver), self.resolver.settings, parsed.words, parsed.syntax, parsed.speakers
+            ),
+            lambda: self.resolver.resolve(parsed, self.vectors(parsed), find_speech(parsed)),
+        )
+        return tuple(tuple(Mention(*mention) for mention in entity) for entity in rows)
 
     def remember(self, kind: str, key: str, compute: Callable[[], object]) -> Any:
         """What `compute` gives, as JSON gives it back. It is computed once for each key."""

@@ -25,6 +25,8 @@ LARGEST = 10
 """So many of the document's largest entities are considered however far off they are."""
 NEARBY = 12
 """Of an entity's mentions or events, those on each side of a gap that a submodel reads."""
+TOPIC_REACH = 700
+"""The words on each side that count towards a topic, so that a novel reads like a chapter."""
 CLAUSES = {"root", "conj", "ccomp", "advcl", "parataxis", "xcomp", "csubj"}
 
 
@@ -126,6 +128,24 @@ class Discourse:
                 found[sort if voice == turn.speaker else {"I": "you", "you": "I", "we": "we"}[sort]] = mention
         return found
 
+    def topicality(self, mention: Mention, hidden: Mention | None = None) -> int:
+        """How often a noun's lemma comes in the document, whatever it refers to; 0 for other words."""
+        word = self.document.parse[mention.head]
+        if word.tag not in ("NOUN", "PROPN"):
+            return 0
+        places = self._places[word.lemma.lower()]
+        near = bisect_left(places, mention.head + TOPIC_REACH) - bisect_left(
+            places, mention.head - TOPIC_REACH
+        )
+        return near - bool(hidden and self.document.parse[hidden.head].lemma.lower() == word.lemma.lower())
+
+    @cached_property
+    def _places(self) -> dict[str, list[int]]:
+        places = defaultdict(list)
+        for token, word in enumerate(self.document.parse):
+            places[word.lemma.lower()].append(token)
+        return places
+
     @cached_property
     def _events(self) -> dict[int, list[Event]]:
         events = defaultdict(list)
@@ -146,6 +166,7 @@ class Discourse:
         return 0.4 if modifier or self.kinds[mention] == "event" else 1.0
 
     def _cost(self, mention: Mention, token: int) -> float:
-        """Near mentions are safest from errors of coreference, and short ones from errors of the parse."""
+        """Near mentions are safest from errors of coreference; short ones and subjects from those of the parse."""
         distance = token - mention.head if mention.head < token else 1.5 * (mention.head - token)
-        return (distance + 10) * (mention.end - mention.start) ** 0.3
+        subject = base_relation(self.document, mention.head) == "nsubj"
+        return (distance + 10) * (mention.end - mention.start) ** 0.3 / (1 + subject)

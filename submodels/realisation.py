@@ -34,8 +34,10 @@ def realise(document: Document, gap: Gap, mark: str, absent: Container[int] = ()
     end = max([token, *(t for t in below if t > token and relations[t] == "compound:prt")]) + 1
     if mark != OBJECT and objects and max(subtree(document, objects[0])) - token < 8:
         end = max(end, max(subtree(document, objects[0])) + 1)
-    if context == "nominal" and document.parse[token].relation == "compound":
+    if document.parse[token].relation in ("compound", "amod"):
         end = max(end, document.parse[token].head + 1)
+    inverted = [t for t in below if t == end and relations[t] == "nsubj"]  # "said Marta"
+    end = max([end, *(t + 1 for subject in inverted for t in subtree(document, subject) if t < token + 4)])
     lead = () if mark == OBJECT else ("by",) if mark == SUBJECT else (mark,)
     noun = Edit(end, end, (*lead, "the", BLANK))
     possessed = any(relation == "nmod:poss" for relation in relations.values())

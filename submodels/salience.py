@@ -58,6 +58,7 @@ def describe(discourse: Discourse, gap: Gap) -> list[list[str]]:
                 f"words since the mention before={_scale(token - before[-2]) if len(before) > 1 else None}",
                 f"mentions before={_scale(len(before))}",
                 f"mentions after={_scale(len(after))}",
+                f"its word comes={_scale(discourse.topicality(best, gap.hidden))}",
                 f"recent mentions={sum(token - head < 60 for head in before)}",
                 f"last relation={last and last.relation}",
                 f"next relation={following and following.relation}",

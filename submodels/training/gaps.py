@@ -1,54 +1,99 @@
-"""Text for pretraining the submodels: gold chains with automatic roles, and gaps made in it."""
+"""Gaps to pretrain on: arguments taken out of GUM and LitBank."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+import random
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
-from ...annotate.mentions import noun_phrases
-from ...annotate.training.coreference import gold_chains
+from ...annotate.tree import base_relation, child
 from ...annotate.workbench import Workbench
-from ...data.document import Mention, Role
+from ...data.document import Mention
 from ...data.progress import track
 from ..discourse import Discourse
 from ..protocol import Gap
+from .chains import CORPORA, arguments, as_in_use
+
+OMISSIBLE = {"obl": 1.0, "nmod": 1.0, "iobj": 1.0, "compound": 1.0, "obj": 0.8, "nsubj": 0.2}
+"""The share of each relation that is taken out."""
 
 
-def discourses(
-    bench: Workbench, split: str, corpora: Sequence[str] = ("gum", "litbank")
-) -> Iterator[Discourse]:
-    """Our parse, mentions and explicit roles, with the mentions grouped as the annotators grouped them."""
-    for corpus in corpora:
-        for gold in track(bench.documents(corpus, split), f"annotating {corpus} {split}"):
-            document = bench.labelled(gold)
-            mentions, chains = noun_phrases(document), defaultdict(list)
-            for place, (mention, chain) in enumerate(zip(mentions, gold_chains(document, mentions))):
-                chains[chain if chain >= 0 else -1 - place].append(mention)
-            document = replace(document, entities=tuple(map(tuple, chains.values())), corpus=corpus)
-            yield Discourse(document, bench.vectors(document), bench.lexicon, bench.encoder)
+class Exercise(NamedTuple):
+    gap: Gap
+    right: np.ndarray
+    """For each candidate, whether its answer would be right."""
 
 
-def arguments(discourse: Discourse) -> Iterator[tuple[Role, int, int, Mention]]:
-    """Each explicit argument that is a noun phrase: its role, predicate, entity and mention."""
-    for predicate in discourse.document.predicates or ():
-        place = discourse.document.span(predicate.token, predicate.token + 1)
-        for name, head in predicate.arguments:
-            entity = discourse.entity_at.get(head)
-            if entity is not None and head != predicate.token:
-                mention = next(m for m in discourse.mentions(entity, head) if m.head == head)
-                if discourse.kinds[mention] != "event" and not mention.start <= predicate.token < mention.end:
-                    yield Role(place, predicate.roleset, name), predicate.token, entity, mention
+def exercise(discourse: Discourse, gold: Mapping[Mention, int], gap: Gap, filler: int) -> Exercise:
+    gap = gap._replace(candidates=discourse.candidates(gap.token, gap.hidden))
+    return Exercise(gap, np.array([gold[found.mention] == filler for found in gap.candidates], bool))
 
 
-def make_gap(
-    discourse: Discourse, role: Role, token: int, entity: int, hidden: Mention | None
-) -> tuple[Gap, int]:
-    """The gap that taking out a mention leaves, and its entity's place among the candidates, or -1."""
-    gap = Gap(role, token, discourse.candidates(token, hidden), hidden)
-    return gap, next((place for place, found in enumerate(gap.candidates) if found.entity == entity), -1)
+def corefering(bench: Workbench, split: str) -> Iterator[tuple[Discourse, list[Exercise]]]:
+    """Arguments that corefer with another mention, each taken out in turn.
+
+    Subjects outnumber all the rest, but are seldom what English leaves unsaid: a quarter of them are kept.
+    """
+    chance = random.Random(bench.seed)
+    for discourse, gold, sizes in _chained(bench, split):
+        exercises = []
+        for role, token, _, mention in arguments(discourse):
+            subject = base_relation(discourse.document, mention.head) == "nsubj"
+            if sizes[gold[mention]] > 1 and (not subject or chance.random() < 1 / 4):
+                exercises.append(exercise(discourse, gold, Gap(role, token, (), mention), gold[mention]))
+        yield discourse, [found for found in exercises if found.right.any()]
 
 
-def nearest_earlier(gap: Gap) -> int:
-    """The trivial baseline for ranking: the candidate whose mention is closest before the predicate."""
-    return int(np.argmin([(gap.token - candidate.mention.head) % 10**9 for candidate in gap.candidates]))
+def omissible(bench: Workbench, split: str) -> Iterator[tuple[Discourse, list[Exercise]]]:
+    """Arguments that English could leave out, a few words apart so that all can go at once.
+
+    A tenth of those that nothing else mentions are kept. Beside them stand the subjects that English did
+    leave out, of infinitives and participles, which need no change to the text.
+    """
+    for discourse, gold, sizes in _chained(bench, split):
+        document, chance, last, exercises = discourse.document, random.Random(bench.seed), -100, []
+        for role, token, _, mention in arguments(discourse):
+            size, hidden = sizes[gold[mention]], None
+            if document.parse[mention.head].head != token:
+                open_verb = document.parse[token].tag == "VERB" and child(document, token, "nsubj") is None
+                share = 0.6 * (role.name == "arg0" and open_verb)
+            else:
+                apart = mention.start - last > 3 and mention.end - mention.start < 9
+                share = (
+                    OMISSIBLE.get(base_relation(document, mention.head), 0) * apart * (1 if size > 1 else 0.1)
+                )
+                share *= not document.parse[mention.head].relation.endswith(":pass")
+                hidden = mention
+            if size and chance.random() < share:
+                exercises.append(exercise(discourse, gold, Gap(role, token, (), hidden), gold[mention]))
+                last = mention.end if hidden else last
+        yield discourse, [found for found in exercises if found.gap.candidates]
+
+
+def _chained(bench: Workbench, split: str) -> Iterator[tuple[Discourse, dict[Mention, int], Counter[int]]]:
+    for corpus in CORPORA:
+        for document in track(bench.documents(corpus, split), f"annotating {corpus} {split}"):
+            discourse, gold = as_in_use(bench, document, corpus)
+            yield discourse, gold, Counter(entity for entity in gold.values() if entity >= 0)
+
+
+def marginal_loss(
+    logs: Tensor, right: Sequence[Tensor], weights: Sequence[float], smoothing: float
+) -> Tensor:
+    """The weighted mean of -log of the probability that the right answers have together."""
+    found = logs.masked_fill(~pad_sequence(list(right), True), -1e4).logsumexp(1)
+    return -((found + smoothing * (logs * (logs > -1e3)).mean(1)) * torch.tensor(weights)).mean()
+
+
+def accuracies(scored: Sequence[tuple[np.ndarray, Exercise]], name: str) -> dict[str, float]:
+    """Beside the trivial baseline: the candidate whose mention is closest before the predicate."""
+    rows = []
+    for scores, (gap, right) in scored:
+        nearest = np.argmin([(gap.token - found.mention.head) % 10**9 for found in gap.candidates])
+        rows += [(right[scores.argmax()], right[nearest])] * bool(right.any())
+    accuracy, baseline = np.mean(rows, 0).tolist()
+    return {f"{name} accuracy": accuracy, f"{name} baseline, nearest earlier": baseline}

@@ -6,10 +6,16 @@ from collections.abc import Iterator
 from ...annotate.tree import base_relation, marker
 from ...annotate.workbench import Workbench
 from ...data.corpora.frames import read_examples
+from ...data.files import digest
 from ..prepositions import OBJECT, PREPOSITIONS, SUBJECT, marking_keys
 
 
-def learn_markings(bench: Workbench) -> dict[str, str]:
+def markings(bench: Workbench) -> dict[str, str]:
+    key = digest(bench.data, bench.labeller.measures, bench.lexicon.rolesets)
+    return bench.remember("markings", key, lambda: _learn(bench))
+
+
+def _learn(bench: Workbench) -> dict[str, str]:
     """The commonest marking at each level of detail, where the level above counts as two more votes."""
     votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
     chains = set()

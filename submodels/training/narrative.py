@@ -10,7 +10,7 @@ from ...annotate.workbench import Workbench
 from ..narrative import NEGATIVES, History, Narrative, Pair, history
 from ..protocol import Gap
 from ..selectional_preference import predicate_word
-from .gaps import arguments, discourses
+from .chains import arguments, discourses
 
 
 def pretrain(bench: Workbench) -> Narrative:

@@ -8,7 +8,7 @@ from ...annotate.part import in_batches, vocabulary
 from ...annotate.workbench import Workbench
 from ...data.conllu import head_of
 from ..referentiality import Referentiality, describe
-from .gaps import discourses
+from .chains import discourses
 
 
 def pretrain(bench: Workbench) -> Referentiality:
