@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.errors import ArglinkError
+from ..data.files import digest
 from ..ensemble.folds import outcomes
 from ..ensemble.table import submodel_columns
 from ..submodels.protocol import Submodel
@@ -57,10 +58,15 @@ def ablate(
     if not methods or not seeds or min(seeds) < 0:
         raise ArglinkError("an ablation needs at least one method and one seed, and no seed below 0")
     table = labelled_table(corpus, model, submodels)
-    name, size = f"{table.attrs.get('model', 'unknown')},{folds}-fold", len(table)
+    name, size = "+".join([table.attrs.get("model", "unknown"), *(own.name for own in submodels)]), len(table)
     if also_train is not None:
         table = pd.concat([table, labelled_table(also_train, model, submodels)], ignore_index=True)
     table = override(table, constructions)
+    if constructions is not None:
+        name += f",constructions {digest(table['construction'].tolist())[:8]}"
+    if also_train is not None:
+        name += f",also trained on {'+'.join(table['corpus'].iloc[size:].unique())}"
+    name += f",{folds}-fold"
     table, extra = table.iloc[:size], None if also_train is None else table.iloc[size:]
     full = Variant(tuple(submodel_columns(table)))
     named = dict(_variants(full, presets if presets or subsets else PRESETS[:1], subsets))

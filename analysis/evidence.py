@@ -1,7 +1,7 @@
 """One level below SHAP: what a submodel saw of a candidate."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from ..data.document import Document
@@ -45,12 +45,15 @@ class Witness:
             name: model.scorer.submodel(submodel) if isinstance(submodel, str) else submodel
             for name, submodel in zip(model.combiner.submodels, model.submodels)
         }
+        self._features = lru_cache(maxsize=32)(
+            self._split
+        )  # status is the same for all of a gap's candidates
 
     def evidence(self, number: int, place: int) -> Evidence:
         """For candidate `place` of gap `number`."""
         gap = self.gaps[number]
         features = {
-            name: self._features(submodel, gap, place)
+            name: self._features(name, number, 0 if name == "referential_status" else place)
             for name, submodel in self.submodels.items()
             if hasattr(submodel, "score_features")
         }
@@ -58,7 +61,8 @@ class Witness:
         chain = history(self.discourse, gap, gap.candidates[place].entity).chain if read else None
         return Evidence(features, chain, self._sentence(gap))
 
-    def _features(self, submodel: Any, gap: Gap, place: int) -> FeatureValues:
+    def _split(self, name: str, number: int, place: int) -> FeatureValues:
+        submodel, gap = self.submodels[name], self.gaps[number]
         names = submodel.features(self.discourse, gap, place)
         output = partial(submodel.score_features, self.discourse, gap, place)
         base, values, exact = feature_values(output, len(names))

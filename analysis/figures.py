@@ -91,6 +91,7 @@ def _curves(table: pd.DataFrame) -> Figure:
         ax = figure.add_subplot(down, across, number)
         ax.fill_between(rows["score"], rows["low"], rows["high"], color=BLUE, alpha=0.2, linewidth=0)
         ax.plot(rows["score"], rows["value"], color=BLUE)
+        ax.locator_params(nbins=5)
         ax.axhline(0, color="black", linewidth=0.6)
         _finish(ax, str(name))
     figure.supxlabel("raw score", fontsize=10)

@@ -81,6 +81,12 @@ def test_explain(run):
     contrast = json.loads(run("explain table.parquet --format jsonl --decision 4 --why none --why-not e2"))
     ours = arglink.explain(corpus="table.parquet", model="model").contrast(4, None, "e2")
     assert list(contrast["shap"].values()) == pytest.approx(ours.values)
+    row = run("explain table.parquet --format csv --decision 4 --why none --why-not e2").iloc[0]
+    assert (row["why"], row["why_not"], row["output"]) == (
+        "none",
+        "e2",
+        pytest.approx(contrast["output"], 1e-4),
+    )
     assert len(run("explain table.parquet --summary construction --format csv")) == 6
 
 

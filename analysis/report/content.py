@@ -38,7 +38,7 @@ def content(found: "Explanations", evidence: int) -> dict[str, Any]:
         "unit": UNIT,
         "model": found.signature,
         "submodels": found.combiner.submodels,
-        "weights": json.loads(weights.table.to_json(orient="records", double_precision=3)),
+        "weights": json.loads(weights.table.to_json(orient="records", double_precision=6)),
         "note": weights.note,
         "trainedOn": trained_on(study, found.decisions),
         "verdicts": {"right": RIGHT, "wrong": ERRORS} if "verdict" in found.decisions else None,

@@ -124,7 +124,7 @@ function evidence(role, item) {
   const tables = Object.entries(features).map(([name, { base, output, exact, values }]) =>
     element("div", {},
       element("h4", {}, `${readable(name)} `,
-        span("quiet", `${plain(base)} to ${plain(output)}${exact ? "" : ", sampled"}`)),
+        span("quiet", `raw ${plain(output)}, base ${plain(base)}${exact ? "" : ", sampled"}`)),
       bars(values.map(([feature, value]) => [feature, 0, value, signed(value)]))));
   return [
     heading,

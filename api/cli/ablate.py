@@ -42,4 +42,4 @@ def ablate(
         folds=folds,
         seeds=seed or [0],
     )
-    print_table(table if format == Format.CSV else table.drop(columns="submodels"), format, plot)
+    print_table(table, format, plot)

@@ -89,7 +89,7 @@ def explain(
         for record in records:
             typer.echo(json.dumps(record))
     else:
-        _print_records(records, found, format or Format.TABLE)
+        _print_records(records, ["why", "why_not"] * contrasted, found, format or Format.TABLE)
 
 
 def _explained(source: list[str], model: str, device: str, constructions: Path | None) -> "Explanations":
@@ -115,16 +115,17 @@ def _choice(name: str) -> int | str | None:
     return None if name == "none" else int(name) if name.isdecimal() else name
 
 
-def _print_records(records: Any, found: "Explanations", format: str) -> None:
+def _print_records(records: Any, sides: list[str], found: "Explanations", format: str) -> None:
     import pandas as pd
 
     rows = [
         (
             *(record["decision"], record["document"], record["predicate"]["text"], record["role"]),
             *(record["construction"], (record["best"] or {}).get("text"), record["filler"] is not None),
+            *(record[side] or "none" for side in sides),
             *(record["base"], *record["shap"].values(), record["output"]),
         )
         for record in records
     ]
-    heads = ["decision", "document", "predicate", "role", "construction", "best", "linked", "base"]
+    heads = ["decision", "document", "predicate", "role", "construction", "best", "linked", *sides, "base"]
     print_table(pd.DataFrame(rows, columns=[*heads, *found.combiner.submodels, "output"]), format)

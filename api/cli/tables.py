@@ -47,7 +47,7 @@ def print_table(table: "pd.DataFrame", format: str, plot: Path | None = None) ->
         typer.echo(export.to_csv(table).encode(), nl=False)
     else:
         write = export.to_latex if format == Format.LATEX else export.to_text
-        typer.echo(write(table.drop(columns="signature", errors="ignore")), nl=False)
+        typer.echo(write(table.drop(columns=["signature", "submodels"], errors="ignore")), nl=False)
         if "signature" in table and len(table):
             signature = export.one_line(table["signature"].iloc[0])
             typer.echo(f"{'% ' * (format == Format.LATEX)}signature {signature}")

@@ -1,0 +1,139 @@
+"""Remake the measured tables and the images in docs/ from the shipped model.
+
+python docs/refresh.py weights      needs nothing else
+python docs/refresh.py ablation     needs the training corpora in ARGLINK_DATA
+python docs/refresh.py screenshot   needs Chromium on PATH
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+
+import arglink
+
+DOCS = Path(__file__).parent
+IMAGES = DOCS / "images"
+
+
+def weights() -> None:
+    found = arglink.weights()
+    contrasts = found.contrasts()
+    sure = contrasts[contrasts["q"] <= 0.05]
+    cells = found.table.assign(cell=bounded(found.table, "weight"))
+    cells["construction"] += cells["thin"].map({True: " (thin)", False: ""})
+    corpora = found.corpora.assign(cell=bounded(found.corpora, "weight"))
+    pairs = found.correlations.sort_values("correlation", key=abs, ascending=False).groupby("scope").head(2)
+    fill(
+        "weights.md",
+        weights=f"{markdown(grid(cells, ['construction', 'n', 'recoverable'], 'submodel'))}\n\n{found.note}",
+        corpora=markdown(grid(corpora, ["corpus", "n", "recoverable"], "submodel")),
+        contrasts=f"Of the {len(contrasts)} contrasts between constructions that are not thin, {len(sure)} have "
+        f"q at most 0.05. Those with the least p:\n\n"
+        + markdown(tested(contrasts.head(8), ["first", "second", "submodel"])),
+        question=markdown(
+            tested(
+                found.contrasts("nominal agent", "passive agent", submodel="salience"), ["submodel", "thin"]
+            )
+        ),
+        controls=f"{changes(found.controls)}\n\n{verdict(found.controls)}",
+        correlations=markdown(pairs[["scope", "first", "second"]].assign(r=bounded(pairs, "correlation"))),
+    )
+    arglink.export(arglink.plot(found.table), IMAGES / "weights.png")
+    arglink.export(arglink.plot(found.curves), IMAGES / "curves.png")
+
+
+def ablation() -> None:
+    from arglink.data.files import data_folder
+    from arglink.ensemble.rebuilding import training_corpora
+
+    table = arglink.score_table(training_corpora(data_folder()))
+    found = arglink.diagnose(table, folds=5)
+    errors = found.errors.dropna(subset="share")
+    fill(
+        "ablation.md",
+        ablation=changes(arglink.ablate(table)),
+        errors=markdown(errors[["verdict", "n"]].assign(**{"share, %": bounded(errors, "share", 100, 0)})),
+    )
+    arglink.export(arglink.plot(found.calibration), IMAGES / "calibration.png")
+
+
+def screenshot() -> None:
+    browser = shutil.which("chromium") or shutil.which("google-chrome") or sys.exit("Chromium is not on PATH")
+    model, text = arglink.load(), (DOCS.parent / "examples" / "story.txt").read_text(encoding="utf-8")
+    flags = ["--headless", "--disable-gpu", "--disable-background-networking", "--disable-component-update"]
+    flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
+    with tempfile.TemporaryDirectory() as folder:
+        page = Path(folder) / "story.html"
+        arglink.explain(model.read(text, id="story"), model).html(page)
+        flags += [f"--user-data-dir={folder}", "--window-size=1400,1140", "--hide-scrollbars"]
+        command = [browser, *flags, f"--screenshot={IMAGES.resolve() / 'report.png'}", page.as_uri()]
+        subprocess.run(command, check=True, capture_output=True)
+
+
+def bounded(rows: pd.DataFrame, value: str, scale: int = 1, digits: int = 2, prefix: str = "") -> list[str]:
+    numbers = (scale * rows[[value, f"{prefix}low", f"{prefix}high"]].to_numpy(float)).round(digits) + 0.0
+    return [f"{a:.{digits}f} ({b:.{digits}f}, {c:.{digits}f})".replace("-", "−") for a, b, c in numbers]
+
+
+def tested(rows: pd.DataFrame, labels: list[str]) -> pd.DataFrame:
+    p, q = (rows[name].map("{:.2g}".format) for name in "pq")
+    return rows[labels].assign(difference=bounded(rows, "difference"), p=p, q=q)
+
+
+def changes(rows: pd.DataFrame) -> str:
+    """The full model's measures, and each variant's differences from them."""
+    rows = rows.assign(
+        cell="", column=(rows["setting"] + " F1, %").where(rows["measure"] == "f1", "log loss")
+    )
+    for (measure, full), part in rows.groupby(["measure", rows["variant"] == "full"]):
+        value, prefix = ("value", "") if full else ("difference", "difference_")
+        texts = bounded(part, value, *((100, 1) if measure == "f1" else (1, 4)), prefix)
+        rows.loc[part.index, "cell"] = [
+            f"**{text}**" if q <= 0.05 else text for text, q in zip(texts, part["q"])
+        ]
+    return f"{markdown(grid(rows, ['variant', 'method'], 'column'))}\n\n`{rows['signature'].iloc[0]}`"
+
+
+def verdict(controls: pd.DataFrame) -> str:
+    worse = controls["difference"].where(controls["measure"] == "log loss", -controls["difference"]) > 0
+    beaten = controls[worse & (controls["q"] <= 0.05)]
+    if beaten.empty:
+        return "The full model beats neither control on any measure: these data do not show that constructions matter."
+    wins = (f"{row.variant} in {row.setting} {row.measure}" for row in beaten.itertuples())
+    return f"The full model beats: {'; '.join(wins)}."
+
+
+def grid(rows: pd.DataFrame, down: list[str], across: str) -> pd.DataFrame:
+    order = pd.MultiIndex.from_frame(rows[down].drop_duplicates())
+    wide = rows.pivot(index=down, columns=across, values="cell")
+    return wide.reindex(index=order, columns=rows[across].unique()).reset_index()
+
+
+def markdown(table: pd.DataFrame) -> str:
+    rows = [[str(name).replace("_", " ") for name in table], ["---"] * table.shape[1], *table.to_numpy()]
+    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in rows)
+
+
+def fill(page: str, **blocks: str) -> None:
+    """Replace what stands between `<!-- NAME -->` and `<!-- end -->`."""
+    text = (DOCS / page).read_text(encoding="utf-8")
+    for name, block in blocks.items():
+        before, after = re.split(rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", text, maxsplit=1)
+        text = f"{before}{block}\n\n{after}"
+    (DOCS / page).write_text(text, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    jobs = {job.__name__: job for job in (weights, ablation, screenshot)}
+    if not sys.argv[1:] or set(sys.argv[1:]) - set(jobs):
+        sys.exit(__doc__)
+    IMAGES.mkdir(exist_ok=True)
+    with arglink.show_progress():
+        for name in sys.argv[1:]:
+            jobs[name]()
