@@ -70,7 +70,8 @@ def make_study(
     combiner = problem.solve()
     if expected and not _same(combiner, expected):
         raise ArglinkError(
-            "the model was not trained on just these corpora, so they cannot give its intervals"
+            "fitting these corpora does not give the model's weights: it was not trained on just these, "
+            "or it was trained by another version of arglink"
         )
     units, unit = assign_units(problem.roles)
     count = int(units.max()) + 1
