@@ -79,7 +79,7 @@ def shuffle_constructions(table: pd.DataFrame, seed: int) -> pd.DataFrame:
 
 
 def log_loss(combiner: Combiner, table: pd.DataFrame) -> np.ndarray:
-    """For each role, the loss that training minimises: minus the log probability of the right answer."""
+    """For each role, minus the log probability of the right answer. A candidate is right as far as it has credit."""
     starts, shares, credit = role_starts(table), combiner.probabilities(table), table["credit"].to_numpy()
     right, linked, findable = (np.add.reduceat(part, starts) for part in (shares * credit, shares, credit))
     return -np.log(np.where(findable > 0, right, 1 - linked).clip(1e-12))
