@@ -27,6 +27,8 @@ MIXTURES = tuple(range(0, 101, 10))
 """Percent of a training set of constant size that comes from the other corpus."""
 PARTS_OF_SPEECH = {"VERB": "verbal", "AUX": "verbal", "NOUN": "nominal", "PROPN": "nominal"}
 GROUPS = {"role": ("arg0", "arg1", "arg2"), "pos": ("verbal", "nominal")}
+UNREAD = ["predicate", "roleset", "role_name", "context", "role_class", "construction_reason", "filler"]
+"""Text that no learner reads, and that each of some hundred training sets would copy."""
 KEPT = ["corpus", "document", "sentence", "role", "tag", "candidate", "recoverable", "linked", "credit"]
 
 
@@ -99,6 +101,7 @@ def experiments(
         raise ArglinkError("each of the two corpora must list roles")
     if test is not None:
         check_apart(table, test)
+    table = table.drop(columns=UNREAD)
     rows: dict[str, list[dict[str, Any]]] = defaultdict(list)
     for corpus in sorted(table["corpus"].unique()):
         own, other = (

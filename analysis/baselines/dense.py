@@ -162,4 +162,4 @@ def assess(weights: Weights, table: pd.DataFrame) -> tuple[np.ndarray, np.ndarra
     return scores, against_none(scores, role_starts(table))[0]
 
 
-BASELINE = Baseline("dense", columns, assess, learn, overfits=True)
+BASELINE = Baseline("dense", columns, assess, learn)

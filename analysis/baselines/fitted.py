@@ -16,6 +16,7 @@ from .protocol import Baseline, Weights
 
 INNER_FOLDS = 3
 OWN_COLUMNS = ["features", "score", "wanted"]
+FITTING_COLUMNS = ["corpus", "document", "gap", "candidate", "recoverable", "credit"]
 EVEN = 0.5
 
 
@@ -48,11 +49,12 @@ class Fitted:
 
 
 def fit_baseline(baseline: Baseline, table: pd.DataFrame) -> Fitted:
-    """Weights from the whole table, and for each corpus the threshold that gives the best F1 within it."""
+    """Weights from the whole table, and for each corpus the threshold with the best F1 over inner folds."""
     if baseline.learn is None:
         return Fitted(baseline)
+    table = table.filter([*FITTING_COLUMNS, *OWN_COLUMNS])
     whole, own, general = Fitted(baseline, baseline.learn(table)), [], []
-    folds = _inner_folds(table) if baseline.overfits else []
+    folds = _inner_folds(table)
     for held_out in folds or [np.ones(len(table), bool)]:
         system = Fitted(baseline, baseline.learn(table[~held_out])) if folds else whole
         own.append(system.decide(table[held_out]))

@@ -100,4 +100,4 @@ def learn(table: pd.DataFrame) -> Weights:
     return {"features": names, "/linear": np.append(fitted.coef_[0], fitted.intercept_)}
 
 
-BASELINE = Baseline("gerber-chai", columns, assess_linear, learn, overfits=True)
+BASELINE = Baseline("gerber-chai", columns, assess_linear, learn)

@@ -28,8 +28,6 @@ class Baseline:
     """For each row, a score that ranks a role's candidates, and a probability that decides on the link."""
     learn: Callable[[pd.DataFrame], Weights] | None = None
     """From a table with gold labels. A rule has nothing to learn."""
-    overfits: bool = False
-    """If so, its thresholds are chosen by cross-validation within the training documents."""
 
 
 class Ranking(NamedTuple):

@@ -112,7 +112,7 @@ def _standard_corpora(data: Path | None) -> tuple[list[Path], list[Path], list[P
     """What the shipped models are trained on; all of msamr-open; SemEval's training split."""
     from ..data.corpora.location import locate
     from ..data.files import data_folder
-    from ..ensemble.rebuilding import training_corpora
+    from ..ensemble.training import training_corpora
 
     train, msamr = training_corpora(data_folder(data)), locate(data_folder(data), "msamr-open") / "data"
     folded = [msamr / split / "msamr" for split in ("train", "validation", "test")]
