@@ -13,7 +13,7 @@ from .data.msamr_document import AlignedDocument
 from .data.predictions import record_model
 from .data.progress import track
 from .ensemble.links import Link
-from .ensemble.model import Model
+from .ensemble.model import Linker
 from .models import load
 
 log = logging.getLogger("arglink")
@@ -24,7 +24,7 @@ def predict_msamr(
     amr: str | Path,
     out: str | Path,
     *,
-    model: str | Path | Model = "default",
+    model: str | Path | Linker = "default",
     always_link: bool = False,
     gold_roles: bool = False,
     gold_chains: bool = False,

@@ -21,7 +21,7 @@ SCHEMA = pa.schema(
     {
         "document": _TEXT, "predicate": _TEXT, "predicate_start": _WHOLE, "predicate_end": _WHOLE,
         "roleset": _TEXT, "role": _TEXT, "role_name": _TEXT, "construction": _TEXT, "probability": _REAL,
-        "filler": _TEXT, "filler_start": _WHOLE, "filler_end": _WHOLE, "reason": _TEXT,
+        "filler": _TEXT, "filler_start": _WHOLE, "filler_end": _WHOLE, "referent": _TEXT, "reason": _TEXT,
         "candidates": pa.list_(_CANDIDATE), "format": _WHOLE,
     }
 )  # fmt: skip
@@ -68,10 +68,11 @@ def to_table(links: Sequence[Link], width: int) -> bytes:
     )
     for link in links:
         others = link.candidates[bool(link.filler) :][:RUNNERS_UP]
+        referent = f" ({_shorten(link.referent)})" if link.referent else ""
         cells = (
             f"{link.predicate.text} ({link.roleset})",
             f"{link.role} {link.role_name}",
-            link.filler.text if link.filler else f"(none: {link.reason})",
+            link.filler.text + referent if link.filler else f"(none: {link.reason})",
             f"{link.probability:.2f}",
             "; ".join(f"{_shorten(other.text)} {other.probability:.2f}" for other in others),
         )

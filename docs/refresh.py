@@ -50,7 +50,7 @@ def weights() -> None:
 
 def ablation() -> None:
     from arglink.data.files import data_folder
-    from arglink.ensemble.rebuilding import training_corpora
+    from arglink.ensemble.training import training_corpora
 
     table = arglink.score_table(training_corpora(data_folder()))
     found = arglink.diagnose(table, folds=5)

@@ -16,6 +16,8 @@ SHARED_PRIOR, CONSTRUCTION_PRIOR, CORPUS_PRIOR, CURVE_PRIOR = 2.0, 0.1, 0.2, 0.5
 """The standard deviations of Gaussian priors, all centred on 0. The last is on the log of a curve's slopes."""
 BIAS_PRIOR = 3
 """A bias may stray this many times as far as a weight."""
+SHARPNESS = 2
+"""Among a role's candidates, one is right in proportion to this power of its credit."""
 
 
 def fit(
@@ -32,8 +34,8 @@ def fit(
 class Problem:
     """A table laid out for fitting. A bootstrap solves one problem many times, with other counts of its roles.
 
-    An entity is right in proportion to its credit. Where no candidate has any, the right answer is no
-    link, so that a probability is that of a link being right.
+    A role counts as linked as far as its best candidate has credit, and as unlinked for the rest, even if
+    it is recoverable. So a probability is the credit that a link can expect.
     """
 
     def __init__(
@@ -144,11 +146,12 @@ class Problem:
         cells = self._membership @ weights
         scores = self._scores(cells, slopes)
         shares, totals = against_none(scores, self._starts)
-        right = scores[self._right] + np.log(self._credit[self._right])
+        right = scores[self._right] + SHARPNESS * np.log(self._credit[self._right])
         linked, firsts, places = np.unique(self._owners, return_index=True, return_inverse=True)
         found = np.logaddexp.reduceat(right, firsts)
-        loss = taken @ totals - taken[linked] @ found + ((weights / self._priors) ** 2).sum() / 2
-        shares[self._right] -= np.exp(right - found[places])
+        best = np.maximum.reduceat(self._credit[self._right], firsts)
+        loss = taken @ totals - (taken[linked] * best) @ found + ((weights / self._priors) ** 2).sum() / 2
+        shares[self._right] -= best[places] * np.exp(right - found[places])
         shares *= taken.astype(np.float32).repeat(self._sizes)
         pulls = np.array(
             [part @ block for part, block in zip(np.split(shares, self._blocks), self._basis)], float

@@ -48,6 +48,8 @@ class Link:
     """The best first."""
     reason: str | None
     """Why there is no filler."""
+    referent: str | None = None
+    """For a filler that is a pronoun, the nearest name or noun of its entity, if there is one."""
 
     @property
     def key(self) -> Role:
@@ -65,6 +67,7 @@ class Link:
             "construction": self.construction,
             "probability": self.probability,
             "filler": self.filler and self.filler.to_json(),
+            "referent": self.referent,
             "reason": self.reason,
             "candidates": [found.to_json() | {"probability": found.probability} for found in self.candidates],
         }
@@ -74,7 +77,7 @@ def make_links(table: pd.DataFrame, probabilities: np.ndarray, linked: np.ndarra
     """From a probability for each row of the table, and a decision for each role."""
     starts = role_starts(table)
     firsts = table.iloc[starts]
-    texts = table["filler"].array
+    texts, referents = table["filler"].array, table["referent"].array
     numbers = table[["filler_from", "filler_to", "filler_sentence", "filler_start", "filler_end"]].to_numpy()
     links = []
     rows: list[Any] = list(firsts.itertuples())
@@ -99,6 +102,7 @@ def make_links(table: pd.DataFrame, probabilities: np.ndarray, linked: np.ndarra
                 Phrase(ranked[0].text, ranked[0].start, ranked[0].end, ranked[0].tokens) if link else None,
                 ranked,
                 None if link else _reason(ranked, none),
+                referents[best[0]] if link and referents[best[0]] != ranked[0].text else None,
             )
         )
     return links

@@ -143,7 +143,12 @@ class Model(Linker):
         threshold: float | None = None,
         cache: bool = False,
     ) -> list[Link]:
-        table = self.table(document, cache=cache)
+        return self.links(self.table(document, cache=cache), always_link=always_link, threshold=threshold)
+
+    def links(
+        self, table: pd.DataFrame, *, always_link: bool = False, threshold: float | None = None
+    ) -> list[Link]:
+        """A decision on every role of a score table."""
         linked = self.combiner.decide(table, always_link=always_link, threshold=threshold)["linked"]
         return make_links(table, self.combiner.probabilities(table), linked.to_numpy())
 

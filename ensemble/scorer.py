@@ -12,7 +12,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
 from ..annotate.annotator import Annotator
-from ..data.document import Analysis, Document, Mention, Predicate
+from ..data.document import Analysis, Document, Mention, Predicate, Role, Span
 from ..data.errors import ArglinkError
 from ..data.files import cache_folder, digest, replacing
 from ..data.progress import track
@@ -27,6 +27,7 @@ from .table import CANDIDATE_COLUMNS, RESERVED, ROLE_COLUMNS, read_table, write_
 
 REVISION = 1
 """Part of every cache key. Raise it when the code would give other annotations or scores from the same weights."""
+LAYERS = ("sentence_starts", "syntax", "predicates", "entities", "speakers", "roles")
 CHUNK = 2048
 """Gaps that a submodel is asked about at a time, which bounds its memory."""
 
@@ -63,7 +64,7 @@ class Scorer:
         else:
             annotated, vectors = annotator.annotate(document)
             if path:
-                layers = annotated.sentence_starts, annotated.syntax, annotated.predicates, annotated.entities
+                layers = [getattr(annotated, layer) for layer in LAYERS]
                 with replacing(path) as scratch:
                     save_file({"vectors": vectors}, scratch, {"layers": json.dumps(layers)})
         return Discourse(annotated, vectors, annotator.lexicon, annotator.encoder)
@@ -124,12 +125,11 @@ def describe(discourse: Discourse, gaps: Sequence[Gap]) -> pd.DataFrame:
     numbers = {
         found: n for n, found in enumerate(dict.fromkeys(c for gap in gaps for c in gap.candidates), 1)
     }
-    fillers: list[tuple[object, ...]] = [(-1, -1, "", -1, -1, -1, -1, -1)]
+    fillers: list[tuple[object, ...]] = [(-1, -1, "", "", -1, -1, -1, -1, -1)]
     for entity, mention in numbers:
-        start, end = document.offsets[mention.start][0], document.offsets[mention.end - 1][1]
-        fillers.append(
-            (0, entity, document.text[start:end], *document.span(mention.start, mention.end), start, end)
-        )
+        span, named = (document.span(*found[:2]) for found in (mention, discourse.referent(entity, mention)))
+        texts = (document.text[slice(*document.characters(place))] for place in (span, named))
+        fillers.append((0, entity, *texts, *span, *document.characters(span)))
     rows = [[numbers[found] for found in gap.candidates] or [0] for gap in gaps]
     left = pd.DataFrame(roles, columns=list(ROLE_COLUMNS)).astype(ROLE_COLUMNS)
     right = pd.DataFrame(fillers, columns=list(CANDIDATE_COLUMNS)).astype(CANDIDATE_COLUMNS)
@@ -155,7 +155,7 @@ def column(submodel: Submodel, discourse: Discourse, gaps: Sequence[Gap]) -> np.
 
 
 def _restore(document: Document, layers: str) -> Document:
-    starts, syntax, predicates, entities = json.loads(layers)
+    starts, syntax, predicates, entities, speakers, roles = json.loads(layers)
     return replace(
         document,
         sentence_starts=tuple(starts),
@@ -164,4 +164,6 @@ def _restore(document: Document, layers: str) -> Document:
             Predicate(token, roleset, tuple(map(tuple, found))) for token, roleset, found in predicates
         ),
         entities=tuple(tuple(Mention(*mention) for mention in entity) for entity in entities),
+        speakers=None if speakers is None else tuple(speakers),
+        roles=None if roles is None else tuple(Role(Span(*place), *names) for place, *names in roles),
     )

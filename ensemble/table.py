@@ -44,6 +44,7 @@ CANDIDATE_COLUMNS = {
     "candidate": "int32",
     "entity": "int32",
     "filler": "str",
+    "referent": "str",  # for a pronoun, the nearest name or noun of its entity; else the filler again
     "filler_sentence": "int32",
     "filler_start": "int32",
     "filler_end": "int32",

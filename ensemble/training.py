@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from ..data.corpora.location import locate
 from ..data.document import Document
 from ..data.errors import ArglinkError
 from ..data.isrl import Answers, label_files, read_answers, read_corpus
@@ -20,6 +21,12 @@ Corpora = str | Path | Sequence[str | Path]
 
 def paths_of(corpora: Corpora) -> list[Path]:
     return [Path(corpora)] if isinstance(corpora, str | Path) else [Path(corpus) for corpus in corpora]
+
+
+def training_corpora(data: Path) -> list[Path]:
+    """What the shipped combiners are fitted to."""
+    isrl, msamr = locate(data, "isrl") / "data", locate(data, "msamr-open") / "data"
+    return [isrl / "train" / "semeval", msamr / "train" / "msamr", msamr / "validation" / "msamr"]
 
 
 def labelled_documents(corpora: Corpora) -> Iterator[tuple[Document, Answers]]:

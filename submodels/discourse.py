@@ -107,6 +107,12 @@ class Discourse:
         near = chain[max(middle - NEARBY, 0) : middle + NEARBY]
         return [mention for mention in near if not (hidden and hidden.start <= mention.head < hidden.end)]
 
+    def referent(self, entity: int, mention: Mention) -> Mention:
+        """What a reader would want in place of a pronoun: the entity's nearest name or else noun, if it has one."""
+        tags = {m: self.document.parse[m.head].tag for m in (mention, *self.mentions(entity, mention.head))}
+        named = [m for m, tag in tags.items() if tag in ("PROPN", "NOUN") and tags[mention] == "PRON"]
+        return min(named, key=lambda m: (tags[m] == "NOUN", abs(m.head - mention.head)), default=mention)
+
     def events(self, entity: int, gap: Gap) -> list[Event]:
         """The explicit roles of an entity that are nearest a gap, in order."""
         chain, hidden = self._events.get(entity, []), gap.hidden

@@ -45,6 +45,7 @@ def make_table(documents=20, roles=30, candidates=5, weights=WEIGHTS, corpus="ma
             "candidate": candidate,
             "entity": candidate,
             "filler": [f"e{number}" for number in candidate],
+            "referent": [f"e{number}" for number in candidate],
             "filler_sentence": gap,
             "filler_start": candidate + 1,
             "filler_end": candidate + 2,

@@ -32,7 +32,9 @@ def test_any_scores_give_a_tree_with_one_root(length, seed):
 
 
 def test_lemma_rules_generalise_by_ending():
-    rules = learn_lemmas([("ponies", "N", "pony"), ("cats", "N", "cat"), ("dogs", "N", "dog"), ("men", "N", "man")])
+    rules = learn_lemmas(
+        [("ponies", "N", "pony"), ("cats", "N", "cat"), ("dogs", "N", "dog"), ("men", "N", "man")]
+    )
     assert [lemmatise(word, "N", rules) for word in ("Stories", "boats", "men")] == ["story", "boat", "man"]
 
 
@@ -65,9 +67,15 @@ def test_a_listed_predicate_that_is_a_token_off_is_found():
 
 
 def test_overlap_is_found_in_the_text_however_it_is_tokenised():
-    benchmarks = Benchmarks(["The keeper did n't light the great lamp , and three ships ran upon the northern reef ."])
-    assert benchmarks.overlaps("THE KEEPER DIDN’T LIGHT THE GREAT LAMP, AND THREE SHIPS RAN UPON THE NORTHERN REEF")
-    assert not benchmarks.overlaps("The baker did light the small oven, and four loaves rose before the early dawn.")
+    benchmarks = Benchmarks(
+        ["The keeper did n't light the great lamp , and three ships ran upon the northern reef ."]
+    )
+    assert benchmarks.overlaps(
+        "THE KEEPER DIDN’T LIGHT THE GREAT LAMP, AND THREE SHIPS RAN UPON THE NORTHERN REEF"
+    )
+    assert not benchmarks.overlaps(
+        "The baker did light the small oven, and four loaves rose before the early dawn."
+    )
 
 
 def annotate(model, text):
@@ -100,7 +108,9 @@ def test_two_speakers_i_stay_apart(model):
 
 
 def test_layers_that_a_user_brings_are_kept(model):
-    document = replace(parsed("Odd/VERB/0/root parse/NOUN/1/obj here/NOUN/2/nmod", chains=[(1, 2)]), predicates=())
+    document = replace(
+        parsed("Odd/VERB/0/root parse/NOUN/1/obj here/NOUN/2/nmod", chains=[(1, 2)]), predicates=()
+    )
     assert model.scorer.discourse(document).document == document
 
 

@@ -6,10 +6,23 @@ from importlib.metadata import version
 from typing import Annotated
 
 import typer
+from tqdm.contrib.logging import logging_redirect_tqdm
 
 from ..data.errors import ArglinkError
 from ..data.progress import show_progress
-from . import ablate, data, diagnose, evaluate, experiments, explain, link, msamr, training, weights
+from . import (
+    ablate,
+    benchmark,
+    data,
+    diagnose,
+    evaluate,
+    experiments,
+    explain,
+    link,
+    msamr,
+    training,
+    weights,
+)
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(link.link)
@@ -26,6 +39,7 @@ app.command()(experiments.compare)
 app.command()(experiments.combine)
 app.command()(training.pretrain)
 app.command()(training.rebuild)
+app.command()(benchmark.benchmark)
 data.importing.command("brat")(link.import_brat)
 app.add_typer(data.app, name="data")
 app.add_typer(msamr.app, name="msamr")
@@ -48,8 +62,9 @@ def _options(
 
 def main() -> None:
     logging.basicConfig(format="arglink: %(message)s")
-    try:
-        with show_progress():
+    with show_progress(), logging_redirect_tqdm():
+        try:
             app()
-    except ArglinkError as error:
-        sys.exit(f"arglink: {' '.join(str(error).splitlines())}")
+        except ArglinkError as error:
+            logging.error("%s", " ".join(str(error).splitlines()))
+            sys.exit(1)

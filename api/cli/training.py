@@ -14,12 +14,22 @@ def train(
     corpora: CorporaArgument,
     out: Annotated[Path, typer.Option(help="The model folder to write.")],
     model: ModelOption = "default",
+    resamples: Annotated[
+        int, typer.Option(min=0, help="Bootstrap refits for the weights' intervals; 0 for none.")
+    ] = 100,
+    seed: SeedOption = 0,
     device: DeviceOption = "cpu",
 ) -> None:
-    """Fit a new combiner over a model's submodels."""
+    """Fit a new combiner over a model's submodels, or a baseline's weights."""
     from .. import models
+    from ..analysis.study import write_study
+    from ..ensemble.model import Model
+    from ..ensemble.training import score_table
 
-    models.train(corpora, models.load(model, device=device), name=out.resolve().name).save(out)
+    trained = models.train(corpora, models.load(model, device=device), name=out.resolve().name)
+    trained.save(out)
+    if resamples and isinstance(trained, Model):
+        write_study(trained, score_table(corpora, trained), out, resamples, seed)
 
 
 def crossval(
@@ -57,9 +67,9 @@ def pretrain(
     device: DeviceOption = "cpu",
 ) -> None:
     """Train one part, and print its held-out measures."""
-    from ..ensemble import rebuilding
+    from ..ensemble import pretraining
 
-    typer.echo(json.dumps(rebuilding.pretrain(name, out, data=data, seed=seed, device=device), indent=2))
+    typer.echo(json.dumps(pretraining.pretrain(name, out, data=data, seed=seed, device=device), indent=2))
 
 
 def rebuild(
@@ -69,6 +79,6 @@ def rebuild(
     device: DeviceOption = "cpu",
 ) -> None:
     """Make every shipped weight from the corpora. A second run goes on where the first stopped."""
-    from ..ensemble import rebuilding
+    from ..analysis import rebuilding
 
     rebuilding.rebuild(out, data=data, seed=seed, device=device)

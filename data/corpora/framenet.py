@@ -36,7 +36,9 @@ def read_framenet(data: Path) -> Iterator[Text]:
         for number, sentence in enumerate(read_xml(path).iter(f"{FN}sentence")):
             text.sentences.append(sentence.findtext(f"{FN}text", ""))
             for labels in sentence.iterfind(f"{FN}annotationSet[@frameName]"):
-                text.omissions.extend(_omissions(labels, number, labels.attrib["frameName"], labels.get("luName", "")))
+                text.omissions.extend(
+                    _omissions(labels, number, labels.attrib["frameName"], labels.get("luName", ""))
+                )
         yield text
 
 
@@ -47,7 +49,11 @@ def read_exemplars(data: Path) -> Iterator[Text]:
             unit = read_xml(path)
             for sentence in unit.iter(f"{FN}sentence"):
                 sets = sentence.iterfind(f"{FN}annotationSet")
-                found = [one for labels in sets for one in _omissions(labels, 0, unit.attrib["frame"], unit.attrib["name"])]
+                found = [
+                    one
+                    for labels in sets
+                    for one in _omissions(labels, 0, unit.attrib["frame"], unit.attrib["name"])
+                ]
                 if found:
                     yield Text(path.stem, [sentence.findtext(f"{FN}text", "")], found)
 
@@ -57,4 +63,6 @@ def _omissions(labels: Element, sentence: int, frame: str, unit: str) -> Iterato
         target = labels.find(f"{FN}layer[@name='Target']/{FN}label[@start]")
         if target is not None and label.attrib["itype"] in INTERPRETATIONS:
             element, start = f"{frame}.{label.get('name')}".lower(), int(target.attrib["start"])
-            yield NullInstantiation(sentence, start, unit.lower().replace(" ", "_"), element, label.attrib["itype"])
+            yield NullInstantiation(
+                sentence, start, unit.lower().replace(" ", "_"), element, label.attrib["itype"]
+            )
