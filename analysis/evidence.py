@@ -5,7 +5,6 @@ from functools import lru_cache, partial
 from typing import Any
 
 from ..data.document import Document
-from ..ensemble.gaps import find_gaps
 from ..ensemble.model import Model
 from ..submodels.narrative import history
 from ..submodels.protocol import Gap
@@ -40,7 +39,7 @@ class Witness:
 
     def __init__(self, model: Model, document: Document, *, cache: bool) -> None:
         self.discourse = model.scorer.discourse(document, cache=cache)
-        self.gaps = find_gaps(self.discourse)
+        self.gaps = self.discourse.gaps()
         self.submodels: dict[str, Any] = {
             name: model.scorer.submodel(submodel) if isinstance(submodel, str) else submodel
             for name, submodel in zip(model.combiner.submodels, model.submodels)

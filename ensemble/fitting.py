@@ -12,9 +12,9 @@ from .combiner import Combiner, against_none, best_rows, raw_scores
 from .curves import PIECES, Curves, pieces
 from .table import role_starts, submodel_columns
 
-SHARED_PRIOR, CONSTRUCTION_PRIOR, CORPUS_PRIOR, CURVE_PRIOR = 2.0, 0.1, 0.2, 0.5
+SHARED_PRIOR, CONSTRUCTION_PRIOR, CORPUS_PRIOR, CURVE_PRIOR = 2.0, 0.05, 0.2, 0.5
 """The standard deviations of Gaussian priors, all centred on 0. The last is on the log of a curve's slopes."""
-BIAS_PRIOR = 3
+BIAS_PRIOR = 4
 """A bias may stray this many times as far as a weight."""
 SHARPNESS = 2
 """Among a role's candidates, one is right in proportion to this power of its credit."""

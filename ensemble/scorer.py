@@ -21,7 +21,6 @@ from ..submodels.protocol import Gap, Submodel
 from ..submodels.registry import load_submodel
 from ..submodels.syntax import syntactic_context
 from .constructions import role_class
-from .gaps import find_gaps
 from .parts import ANNOTATION, Parts
 from .table import CANDIDATE_COLUMNS, RESERVED, ROLE_COLUMNS, read_table, write_table
 
@@ -81,7 +80,7 @@ class Scorer:
         own = [submodel for submodel in submodels if not isinstance(submodel, str)]
         if table is None or stale or own:
             discourse = self.discourse(document, cache=cache)
-            gaps = find_gaps(discourse)
+            gaps = discourse.gaps()
             table = describe(discourse, gaps) if table is None else table
             table = table.assign(**{name: column(self.submodel(name), discourse, gaps) for name in stale})
             if path and stale:

@@ -30,7 +30,9 @@ WINDOW, BEFORE, AFTER = 232, 192, 56
 LEAD, TAIL = 2, 2
 """The pieces on each side of an edit that a probe reads again."""
 PROBES = 64
-WORD_FEATURES = 15
+SHAPES = ("event", "name", "definite", "indefinite")
+"""The forms of filler that have an offset; the first features say which one a candidate has."""
+WORD_FEATURES = len(SHAPES) + 14
 FEATURES = WORD_FEATURES + LAYERS * HEADS
 FORMS = {
     sort: [form for form, s in (PERSONS | PRONOUNS).items() if s == sort]
@@ -41,7 +43,9 @@ FORMS = {
 class Cloze(Part):
     """A small network reads what the mask predicts and which mentions it attends to.
 
-    It gives the log probability of each candidate, against the others and against a new entity.
+    It gives log probabilities over a gap's candidates. Gaps that are made by taking out an argument have
+    other forms of filler than real ones, hardly any clauses for one, so each form has an offset that is
+    fitted to real roles. For a document that they were fitted to, there is a set fitted without it.
     """
 
     name = "cloze"
@@ -56,15 +60,12 @@ class Cloze(Part):
         self.output = nn.Sequential(nn.Linear(WORD_FEATURES + 8, 32), nn.GELU(), nn.Linear(32, 1))
 
     def forward(self, gaps: Sequence[Tensor]) -> Tensor:
-        """A row for each gap: a new entity first, then each candidate."""
-        words, attention = ((torch.cat(list(gaps)) - self.mean) / self.deviation).tensor_split(
-            [WORD_FEATURES], 1
-        )
-        scores = self.output(torch.cat([words, self.attention(thin(attention, 0.3 * self.training))], 1))[
-            :, 0
-        ]
-        table = pad_sequence(list(scores.split([len(gap) for gap in gaps])), True, -1e4)
-        return nn.functional.pad(table, (1, 0)).log_softmax(1)
+        """A row for each gap, without the offsets."""
+        standard = (torch.cat(list(gaps)) - self.mean) / self.deviation
+        words, attention = standard.tensor_split([WORD_FEATURES], 1)
+        attended = self.attention(thin(attention, 0.3 * self.training))
+        scores = self.output(torch.cat([words, attended], 1))[:, 0]
+        return pad_sequence(list(scores.split([len(gap) for gap in gaps])), True, -1e4).log_softmax(1)
 
     def edits(
         self, discourse: Discourse, gap: Gap, absent: frozenset[int] = frozenset()
@@ -74,7 +75,10 @@ class Cloze(Part):
         return realise(discourse.document, gap, mark, absent)
 
     def score(self, discourse: Discourse, gaps: Sequence[Gap]) -> list[np.ndarray]:
-        scores = {place: self([features])[0, 1:].numpy() for place, features in self.read(discourse, gaps)}
+        offsets = self.settings["offsets"]
+        own, scores = torch.tensor(offsets.get(discourse.document.id, offsets[""])), {}
+        for place, features in self.read(discourse, gaps):
+            scores[place] = (self([features])[0] + features[:, : len(SHAPES)] @ own).log_softmax(0).numpy()
         return [scores[place] for place in range(len(gaps))]
 
     def read(self, discourse: Discourse, gaps: Sequence[Gap]) -> Iterator[tuple[int, Tensor]]:
@@ -160,19 +164,17 @@ class _Window:
             for m, sort in zip(mentions, sorts)
             if sort not in FORMS
         ]
-        plural = feature(document, found.mention.head, "Number") == "Plur" or is_coordination(
-            document, found.mention
-        )
-        present, used = (
-            list(discourse.participant(found.entity, gap)),
-            [sort for sort in sorts if sort in FORMS],
-        )
+        head = found.mention.head
+        plural = feature(document, head, "Number") == "Plur" or is_coordination(document, found.mention)
+        present = list(discourse.participant(found.entity, gap))
+        used = [sort for sort in sorts if sort in FORMS]
         guessed = ["they"] if plural else ["he", "she"] if best == "name" or used else ["it"]
-        pronoun = max(
-            pronouns[sort] for sort in present or [s for s in used if s not in PERSONS.values()] or guessed
-        )
+        fitting = present or [sort for sort in used if sort not in PERSONS.values()] or guessed
+        pronoun = max(pronouns[sort] for sort in fitting)
         bare, after_the = predicted[:, [ids[0] for ids in heads]].max(1) if heads else (-20.0, -20.0)
         return [
+            *(best == shape for shape in SHAPES),
+            np.log1p(discourse.topicality(found.mention, gap.hidden)),
             pronoun,
             pronoun - max(pronouns.values()),
             bare,
@@ -183,8 +185,6 @@ class _Window:
             bool(heads),
             bool(present),
             bool(used),
-            best == "name",
-            best == "event",
             any(
                 event.token == gap.token and event.role != gap.role.name
                 for event in discourse.events(found.entity, gap)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from torch import Tensor
 
+from ..annotate.annotator import predicate_token
 from ..annotate.antecedents import kind
 from ..annotate.encoder import Encoder
 from ..annotate.mentions import clause
@@ -78,6 +79,18 @@ class Discourse:
             for name in self.lexicon.roles(roleset)
             if name not in dict(arguments)
         ]
+
+    def gaps(self) -> list[Gap]:
+        """Each of `roles`, with its candidates."""
+        document = self.document
+        tokens = [
+            document.sentences[role.predicate.sentence][role.predicate.start]
+            if document.roles is None
+            else predicate_token(document, role, self.lexicon)
+            for role in self.roles
+        ]
+        candidates = {token: self.candidates(token) for token in set(tokens)}
+        return [Gap(role, token, candidates[token]) for role, token in zip(self.roles, tokens)]
 
     def candidates(self, token: int, hidden: Mention | None = None) -> tuple[Candidate, ...]:
         """The entities that a cheap score ranks first: many mentions, close by, and mostly before."""

@@ -12,7 +12,7 @@ from ..annotate.part import Features, Part, Reading
 from ..data.lexicon import Lexicon
 from .discourse import Discourse
 from .protocol import Gap
-from .selectional_preference import predicate_word
+from .selectional_preference import centred, predicate_word
 
 SIZE, LENGTH, NEGATIVES = 64, 6, 9
 Pair = tuple[str, str]
@@ -23,17 +23,22 @@ class History(NamedTuple):
     chain: tuple[Pair, ...]
     """The entity's last roles, up to the gap's own predicate."""
     echoes: tuple[bool, ...]
-    """Does it fill, nearby: this very role, before or after; another role of this roleset, here or elsewhere?"""
+    """Does it fill, nearby: this very role, before or after; another role of this roleset, here or elsewhere;
+    a role of another roleset that is the same element of the same FrameNet frame?"""
 
 
 def history(discourse: Discourse, gap: Gap, entity: int) -> History:
     events = discourse.events(entity, gap)
     same = [event for event in events if event.roleset == gap.role.roleset]
+    slot = discourse.lexicon.slot
+    elements = set(slot(gap.role.roleset, gap.role.name).framenet)
     echoes = (
         any(event.role == gap.role.name and event.token <= gap.token for event in same),
         any(event.role == gap.role.name and event.token > gap.token for event in same),
         any(event.role != gap.role.name and event.token == gap.token for event in same),
         any(event.role != gap.role.name and event.token != gap.token for event in same),
+        bool(elements)
+        and any(not elements.isdisjoint(slot(e.roleset, e.role).framenet) for e in events if e not in same),
     )
     earlier = [(event.roleset, event.role) for event in events if event.token <= gap.token]
     return History(tuple(earlier[-LENGTH:]), echoes)
@@ -43,7 +48,7 @@ class Narrative(Part):
     """An LSTM over the chain, whose last state meets the role in a dot product.
 
     Embeddings learned from this little text cannot recognise a rare roleset when it comes again, so
-    four weights for such echoes are added.
+    five weights for such echoes are added.
     """
 
     name = "narrative"
@@ -52,7 +57,7 @@ class Narrative(Part):
         super().__init__(settings)
         self.predicate, self.features = Reading(SIZE, 0.3), Features(settings["features"], SIZE, 0.25)
         self.lstm = nn.LSTM(SIZE, SIZE, batch_first=True)
-        self.target, self.echoes = nn.Linear(SIZE, SIZE), nn.Linear(4, 1, bias=False)
+        self.target, self.echoes = nn.Linear(SIZE, SIZE), nn.Linear(5, 1, bias=False)
 
     def forward(
         self, targets: Sequence[Pair], rows: Sequence[Sequence[History]], lexicon: Lexicon, encoder: Encoder
@@ -74,13 +79,12 @@ class Narrative(Part):
         states = self.lstm(embedded[steps])[0][:, -1]
         roles = self.target(embedded)[[pairs[target] for target, row in zip(targets, rows) for _ in row]]
         echoes = torch.tensor([found.echoes for row in rows for found in row], dtype=torch.float)
-        return (states[[chains[found.chain] for row in rows for found in row]] * roles).sum(
-            1
-        ) + 4 * self.echoes(echoes)[:, 0]
+        read = states[[chains[found.chain] for row in rows for found in row]]
+        return (read * roles).sum(1) + 4 * self.echoes(echoes)[:, 0]
 
     def score(self, discourse: Discourse, gaps: Sequence[Gap]) -> list[np.ndarray]:
         rows = [[history(discourse, gap, found.entity) for found in gap.candidates] for gap in gaps]
         scores = self(
             [(gap.role.roleset, gap.role.name) for gap in gaps], rows, discourse.lexicon, discourse.encoder
         )
-        return [row.numpy() for row in scores.split([len(row) for row in rows])]
+        return [centred(row.numpy()) for row in scores.split([len(row) for row in rows])]

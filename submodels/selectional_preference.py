@@ -30,6 +30,11 @@ def head_word(document: Document, token: int) -> str:
     return CLAUSE if word.tag in ("VERB", "AUX", "ADJ") else word.lemma
 
 
+def centred(scores: np.ndarray) -> np.ndarray:
+    """A ranking loss leaves each role's level free, and that level would pass for a sign of being recoverable."""
+    return scores - scores.mean()
+
+
 def predicate_word(roleset: str) -> str:
     return roleset.rpartition(".")[0].replace("_", " ") or roleset
 
@@ -78,6 +83,6 @@ class SelectionalPreference(Part):
         role_vectors, word_vectors = self.embed(roles, list(numbers), discourse.lexicon, discourse.encoder)
         means = {key: word_vectors[sorted(set(words))].mean(0) for key, words in heads.items()}
         return [
-            np.array([means[gap.token, found.entity] @ vector for found in gap.candidates])
+            centred(np.array([means[gap.token, found.entity] for found in gap.candidates]) @ vector)
             for gap, vector in zip(gaps, role_vectors)
         ]

@@ -9,7 +9,6 @@ from arglink.analysis.baselines.knowledge import Knowledge, shipped_knowledge
 from arglink.analysis.baselines.scene import Scene
 from arglink.analysis.baselines.tables import document_table
 from arglink.data.corpora.frames import Example
-from arglink.ensemble.gaps import find_gaps
 
 
 def answers(name, text, *roles, always_link=False):
@@ -20,7 +19,7 @@ def answers(name, text, *roles, always_link=False):
 
 def scene_of(text, *roles):
     discourse = annotate(telegram(text, *roles))
-    return Scene(discourse, shipped_knowledge()), find_gaps(discourse)
+    return Scene(discourse, shipped_knowledge()), discourse.gaps()
 
 
 def by_word(scene, gap, values):

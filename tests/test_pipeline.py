@@ -15,7 +15,6 @@ import arglink
 from arglink import ArglinkError
 from arglink.data.isrl import twin
 from arglink.data.msamr_open import DOCUMENTS
-from arglink.ensemble.gaps import find_gaps
 from arglink.ensemble.parts import MODEL1, SHIPPED, SUBMODELS
 
 STORY = (Path(__file__).parent.parent / "examples" / "story.txt").read_text(encoding="utf-8")
@@ -120,7 +119,7 @@ def test_status_has_seen_no_label_of_a_benchmark(model, data):
 def test_status_scores_a_training_document_by_the_member_that_did_not_see_it(model):
     status, discourse = model.scorer.submodel("referential_status"), model.scorer.discourse(model.read(STORY))
     gaps, by_member = (
-        find_gaps(discourse)[:1],
+        discourse.gaps()[:1],
         {member: name for name, member in status.settings["members"].items()},
     )
     mean = status.score(discourse, gaps)[0][0]

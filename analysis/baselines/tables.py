@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from ...data.errors import ArglinkError
-from ...ensemble.gaps import find_gaps
 from ...ensemble.scorer import Scorer, describe
 from ...ensemble.table import with_answers
 from ...ensemble.training import Corpora, join_tables, labelled_documents, paths_of
@@ -17,7 +16,7 @@ from .scene import Scene
 
 
 def document_table(discourse: Discourse, baseline: Baseline) -> pd.DataFrame:
-    gaps = find_gaps(discourse)
+    gaps = discourse.gaps()
     return describe(discourse, gaps).assign(**baseline.columns(Scene(discourse, shipped_knowledge()), gaps))
 
 
@@ -29,7 +28,7 @@ def corpus_tables(corpora: Corpora, scorer: Scorer, baselines: Sequence[Baseline
     shared, own = [], []
     for document, answers in labelled_documents(corpora):
         discourse = scorer.discourse(document, cache=True)
-        scene, gaps = Scene(discourse, shipped_knowledge()), find_gaps(discourse)
+        scene, gaps = Scene(discourse, shipped_knowledge()), discourse.gaps()
         shared.append(with_answers(describe(discourse, gaps), answers))
         own.append([baseline.columns(scene, gaps) for baseline in baselines])
     table = join_tables(shared)

@@ -20,6 +20,8 @@ from .chains import CORPORA, arguments, as_in_use
 
 OMISSIBLE = {"obl": 1.0, "nmod": 1.0, "iobj": 1.0, "compound": 1.0, "obj": 0.8, "nsubj": 0.2}
 """The share of each relation that is taken out."""
+SMOOTHING = 0.05
+"""Spread over all candidates, since real fillers include kinds, such as clauses, that these seldom are."""
 
 
 class Exercise(NamedTuple):
@@ -81,12 +83,10 @@ def _chained(bench: Workbench, split: str) -> Iterator[tuple[Discourse, dict[Men
             yield discourse, gold, Counter(entity for entity in gold.values() if entity >= 0)
 
 
-def marginal_loss(
-    logs: Tensor, right: Sequence[Tensor], weights: Sequence[float], smoothing: float
-) -> Tensor:
+def marginal_loss(logs: Tensor, right: Sequence[Tensor], weights: Sequence[float]) -> Tensor:
     """The weighted mean of -log of the probability that the right answers have together."""
     found = logs.masked_fill(~pad_sequence(list(right), True), -1e4).logsumexp(1)
-    return -((found + smoothing * (logs * (logs > -1e3)).mean(1)) * torch.tensor(weights)).mean()
+    return -((found + SMOOTHING * (logs * (logs > -1e3)).mean(1)) * torch.tensor(weights)).mean()
 
 
 def accuracies(scored: Sequence[tuple[np.ndarray, Exercise]], name: str) -> dict[str, float]:

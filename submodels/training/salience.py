@@ -10,8 +10,6 @@ from .gaps import accuracies, corefering, marginal_loss
 
 WEIGHTS = {"gum": 1.0, "litbank": 0.3}
 """LitBank marks only people and places, so at full weight it teaches that little else is salient."""
-SMOOTHING = 0.05
-"""Spread over all candidates, since real fillers include kinds, such as clauses, that these seldom are."""
 
 
 def pretrain(bench: Workbench) -> Salience:
@@ -33,7 +31,7 @@ def pretrain(bench: Workbench) -> Salience:
 
     def loss(batch: list[tuple[Tensor, Tensor, float]]) -> Tensor:
         gaps, right, weights = zip(*batch)
-        return marginal_loss(model([renumbered[rows] for rows in gaps]), right, weights, SMOOTHING)
+        return marginal_loss(model([renumbered[rows] for rows in gaps]), right, weights)
 
     model.fit(lambda: in_batches(examples, 64), loss, epochs=3, rate=3e-3, decay=0.1)
     scored = [

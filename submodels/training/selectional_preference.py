@@ -14,7 +14,7 @@ from ...annotate.part import in_batches, vocabulary
 from ...annotate.speakers import PERSONS
 from ...annotate.workbench import Workbench
 from ...data.corpora.ewt import UNLABELLED
-from ...data.corpora.frames import read_examples, roleset_key
+from ...data.corpora.frames import read_examples, read_rolesets, roleset_key
 from ...data.corpora.umr import read_umr
 from ...data.document import Document
 from ..prepositions import PREPOSITIONS
@@ -24,13 +24,16 @@ from ..selectional_preference import SelectionalPreference, Triple, head_word, p
 def pretrain(bench: Workbench) -> SelectionalPreference:
     labelled = [bench.labelled(d) for corpus in ("gum", "litbank") for d in bench.documents(corpus, "train")]
     counts = Counter(triple for d in (*bench.documents("ewt", "train"), *labelled) for triple in _triples(d))
-    counts.update(_example_triples(bench))
-    for graphs in bench.benchmarks.exclude(read_umr(bench.data), lambda graphs: graphs.text, "umr-english"):
-        for roleset, role, concept in graphs.fillers:
-            counts[roleset, role, re.sub(r"-\d+$", "", concept)] |= (
-                1  # most of UMR is one game: do not count repeats
-            )
-    triples = [triple for triple, count in counts.items() for _ in range(math.ceil(count**0.75))]
+    examples = Counter(_example_triples(bench))
+    graphs = bench.benchmarks.exclude(read_umr(bench.data), lambda found: found.text, "umr-english")
+    fillers = (filler for found in graphs for filler in found.fillers)
+    concepts = ((roleset, role, re.sub(r"-\d+$", "", concept)) for roleset, role, concept in fillers)
+    counts.update(
+        [*examples.elements(), *dict.fromkeys(concepts)]
+    )  # most of UMR is one game, full of repeats
+    counts.update(_description_triples(bench))
+    triples = [triple for triple, count in counts.items() for _ in range(math.ceil(math.sqrt(count)))]
+    triples += 2 * list(examples)  # implicit roles are mostly rare ones, which only the frame files cover
     described = {(roleset, role): bench.lexicon.features(roleset, role) for roleset, role, _ in counts}
     model = SelectionalPreference({"features": vocabulary((described[triple[:2]] for triple in triples), 8)})
     words = sorted({word for _, _, word in counts} | {predicate_word(roleset) for roleset, _ in described})
@@ -50,7 +53,7 @@ def pretrain(bench: Workbench) -> SelectionalPreference:
         scores = role_vectors @ word_vectors.T
         return (1 + scores - scores.diagonal()[:, None]).relu().mean()
 
-    model.fit(lambda: in_batches(rows, 512), loss, epochs=8, rate=3e-3, decay=0.1)
+    model.fit(lambda: in_batches(rows, 512), loss, epochs=5, rate=4e-3, decay=0.1)
     for split in ("dev", "test"):
         held_out = [triple for document in bench.documents("ewt", split) for triple in _triples(document)]
         model.measures |= {
@@ -82,6 +85,14 @@ def _example_triples(bench: Workbench) -> Iterator[Triple]:
             if 0 < len(phrase) <= 4 and phrase[-1].isalpha():
                 lower = phrase[-1].lower()
                 yield example.roleset, role, PERSONS.get(lower) or PRONOUNS.get(lower, phrase[-1])
+
+
+def _description_triples(bench: Workbench) -> Iterator[Triple]:
+    """PropBank describes a role by a word that could fill it: hearer, place, thing."""
+    for _, key, roleset in read_rolesets(bench.data):
+        for role in roleset.iter("role"):
+            if role.get("n", "").isdigit() and (word := re.search("[a-z]+", role.get("descr", "").lower())):
+                yield key, f"arg{role.get('n')}", word[0]
 
 
 def _measure(
