@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from functools import partial
 from itertools import chain, cycle, islice
 from pathlib import Path
 from time import perf_counter
@@ -32,7 +33,7 @@ def benchmark(corpus: str | Path, *, words: int = 1000, device: str = "cpu") -> 
     models["model1"].scorer = models["default"].scorer
     rows = [("start-up, after imports", perf_counter() - start, float("nan"), "")]
     encoder = models["default"].scorer.annotator.encoder
-    floor = _time(lambda: [plain_pass(encoder, document) for document in track(documents, "floor")])
+    floor = _time(lambda: plain_pass(encoder, documents))
     rows.append(("floor", floor, 1.0, "floors"))
     tables: dict[str, list[pd.DataFrame]] = {}
     for name, model in models.items():
@@ -50,7 +51,7 @@ def benchmark(corpus: str | Path, *, words: int = 1000, device: str = "cpu") -> 
             " ".join(islice(cycle(chain(*(d.words for d in documents))), count))
             for count in (words, 10 * words)
         ]
-        short, long = (_time(lambda text=text: models["default"].link(text)) for text in texts)  # type: ignore[misc]
+        short, long = (_time(partial(models["default"].link, text)) for text in texts)
         rows += [
             (f"raw text, {words} words", short, 1.0, "of itself"),
             (f"raw text, {10 * words} words", long, long / short, "of the shorter"),
@@ -60,11 +61,12 @@ def benchmark(corpus: str | Path, *, words: int = 1000, device: str = "cpu") -> 
     return result
 
 
-def plain_pass(encoder: Encoder, document: Document) -> None:
+def plain_pass(encoder: Encoder, documents: list[Document]) -> None:
     """All twelve layers over each piece once, in the longest windows that fit, with no output head."""
-    pieces = encoder.pieces(document.words)
-    for core, _ in windows(pieces, 490, 0, 0):
-        encoder.run([START, *chain.from_iterable(pieces[core.start : core.stop]), END])[0][-1].cpu()
+    for document in track(documents, "floor"):
+        pieces = encoder.pieces(document.words)
+        for core, _ in windows(pieces, 490, 0, 0):
+            encoder.run([START, *chain.from_iterable(pieces[core.start : core.stop]), END])[0][-1].cpu()
 
 
 def _predict(model: Model, document: Document) -> pd.DataFrame:

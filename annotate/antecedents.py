@@ -154,7 +154,7 @@ def pair_up(document: Document, mentions: list[Mention], speech: Speech) -> Pair
         ],
         range(1, 8),
     )
-    voice = np.select(
+    voices = np.select(
         [
             own_cue == other_head,
             other_cue == own_head,
@@ -173,7 +173,7 @@ def pair_up(document: Document, mentions: list[Mention], speech: Speech) -> Pair
         own_kind * 4 + agreement(content),
         own_kind * 3 + scale(sentences, 2),
         tie,
-        np.array([0, 1, 2, 3, 4, 0, 4, 0, 5])[own_person * 3 + other_person] * 6 + voice,
+        np.array([0, 1, 2, 3, 4, 0, 4, 0, 5])[own_person * 3 + other_person] * 6 + voices,
         own_plural * 4 + other_plural * 2 + (own_kind < 8),
         scale(own_head - other_head, 7) * 2 + subject,
     ]

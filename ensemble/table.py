@@ -58,7 +58,7 @@ RESERVED = {*ROLE_COLUMNS, *CANDIDATE_COLUMNS, *LABELS, "bias", "probability", "
 
 def submodel_columns(table: pd.DataFrame) -> list[str]:
     """Every column of floating-point numbers that has no other meaning."""
-    return [str(name) for name in table.select_dtypes("floating") if name not in RESERVED]
+    return [str(name) for name, dtype in table.dtypes.items() if dtype.kind == "f" and name not in RESERVED]
 
 
 def role_starts(table: pd.DataFrame) -> np.ndarray:

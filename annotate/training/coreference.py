@@ -1,7 +1,7 @@
 """Training the coreference resolver on GUM and LitBank, over our own parses."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Sequence, Set
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ from ..part import vocabulary
 from ..speakers import find_speech
 from ..workbench import Workbench
 
-Chains = Sequence[set[Hashable]]
+Chains = Sequence[Set[Hashable]]
 STRETCH = 128
 
 

@@ -26,7 +26,8 @@ def read_umr(data: Path) -> Iterator[Graphs]:
     """Each document that has text. Graphs that are not well formed are counted in one warning."""
     broken = 0
     for path in sorted((locate(data, "umr-english") / "umr_data").glob("*.umr")):
-        content, fillers = read_text(path), []
+        content = read_text(path)
+        fillers: list[tuple[str, str, str]] = []
         for words, graph in re.findall(
             r"^Words:(.*)\n(?:.*\n)*?# sentence level graph:\s*([^#]*)", content, re.M
         ):

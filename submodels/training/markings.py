@@ -61,8 +61,8 @@ def _markings(bench: Workbench) -> Iterator[tuple[str, str, bool, str]]:
     examples = read_examples(bench.data)
     for example in bench.benchmarks.exclude(examples, lambda found: " ".join(found.words), "propbank-frames"):
         nouns = [alias[:-2] for alias in bench.lexicon.aliases(example.roleset) if alias[-1] != "v"]
-        word = example.words[example.predicate].lower()
-        verbal = word not in nouns and word[:-1] not in nouns
+        spelled = example.words[example.predicate].lower()
+        verbal = spelled not in nouns and spelled[:-1] not in nouns
         for role, tokens in example.arguments:
             first = example.words[tokens.start].lower()
             if first in PREPOSITIONS and (first, role, verbal) != ("by", "arg0", True):

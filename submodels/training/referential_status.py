@@ -153,9 +153,9 @@ def _habits(bench: Workbench, texts: list[Text]) -> Habits:
     examples = bench.benchmarks.exclude(
         read_examples(bench.data), lambda found: " ".join(found.words), "propbank-frames"
     )
-    predicates = [(found.roleset, dict(found.arguments).keys()) for found in examples]
+    predicates = [(found.roleset, list(dict(found.arguments))) for found in examples]
     predicates += [
-        (p.roleset, dict(p.arguments).keys())
+        (p.roleset, list(dict(p.arguments)))
         for d in bench.documents("ewt", "train")
         for p in d.predicates or ()
     ]
