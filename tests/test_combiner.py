@@ -48,7 +48,7 @@ def test_curves_increase_and_are_standardised(large, combiner):
 
 
 def test_probabilities_are_calibrated_on_new_data(combiner):
-    decisions = combiner.decide(make_table(50, 200, seed=5))
+    decisions = combiner.decide(make_table(250, 200, seed=5))
     bins = decisions.groupby(pd.cut(decisions["probability"], [0, 0.1, 0.3, 0.5, 0.7, 1]))
     assert bins["credit"].mean().to_numpy() == pytest.approx(bins["probability"].mean().to_numpy(), abs=0.04)
 

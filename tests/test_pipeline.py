@@ -139,7 +139,7 @@ def test_each_stored_measure_beats_its_baseline(model, name):
 
 def test_deixis_is_zero_but_for_speaker_and_addressee_and_follows_the_role(model):
     table = model.table(
-        model.read("I saw your boat at the harbour. The belief is firm, and the repair is cheap.")
+        model.read("I saw your boat at the harbour. It is believed to be old, and the repair is cheap.")
     )
     deixis = table.set_index(["roleset", "role", "filler"])["deixis"].sort_index()
     assert set(table.loc[table["deixis"] > 0, "filler"]) == {"I", "your"}

@@ -6,7 +6,6 @@ from importlib.metadata import version
 from typing import Annotated
 
 import typer
-from tqdm.contrib.logging import logging_redirect_tqdm
 
 from ..data.errors import ArglinkError
 from ..data.progress import show_progress
@@ -61,10 +60,10 @@ def _options(
 
 
 def main() -> None:
-    logging.basicConfig(format="arglink: %(message)s")
-    with show_progress(), logging_redirect_tqdm():
-        try:
+    prefix = "\r\x1b[K" * sys.stderr.isatty() + "arglink: "  # a message takes the place of a progress bar
+    logging.basicConfig(format=f"{prefix}%(message)s")
+    try:
+        with show_progress():
             app()
-        except ArglinkError as error:
-            logging.error("%s", " ".join(str(error).splitlines()))
-            sys.exit(1)
+    except ArglinkError as error:
+        sys.exit(prefix + " ".join(str(error).splitlines()))
