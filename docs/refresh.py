@@ -183,7 +183,10 @@ def verdict(controls: pd.DataFrame) -> str:
     if beaten.empty:
         return "The full model beats neither control on any measure: these data do not show that constructions matter."
     wins = (f"{row.variant} in {row.setting} {row.measure}" for row in beaten.itertuples())
-    return f"The full model beats: {'; '.join(wins)}."
+    listed = f"The full model beats: {'; '.join(wins)}."
+    if beaten["variant"].str.startswith("shuffled").any():
+        return listed
+    return f"{listed} It does not beat shuffled constructions, so these data do not show that constructions matter."
 
 
 def grid(rows: pd.DataFrame, down: list[str], across: str) -> pd.DataFrame:

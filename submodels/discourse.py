@@ -28,6 +28,8 @@ NEARBY = 12
 """Of an entity's mentions or events, those on each side of a gap that a submodel reads."""
 TOPIC_REACH = 700
 """The words on each side that count towards a topic, so that a novel reads like a chapter."""
+NAMELESS = {"msamr"}
+"""Corpora whose gold chains leave out names. There an entity answers by its name only if it has no other mention."""
 CLAUSES = {"root", "conj", "ccomp", "advcl", "parataxis", "xcomp", "csubj"}
 
 
@@ -188,4 +190,6 @@ class Discourse:
         """Near mentions are safest from errors of coreference; short ones and subjects from those of the parse."""
         distance = token - mention.head if mention.head < token else 1.5 * (mention.head - token)
         subject = base_relation(self.document, mention.head) == "nsubj"
+        if self.kinds[mention] == "name" and self.document.corpus in NAMELESS:
+            distance += len(self.document.words) ** 2
         return (distance + 10) * (mention.end - mention.start) ** 0.3 / (1 + subject)

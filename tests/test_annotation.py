@@ -18,6 +18,7 @@ from arglink.annotate.training.coreference import conll_counts, conll_f1
 from arglink.data.document import Role, Span
 from arglink.data.lexicon import Lexicon
 from arglink.data.overlap import Benchmarks
+from arglink.submodels.discourse import Discourse
 
 
 @given(st.integers(1, 12), st.integers(0, 10**6))
@@ -117,3 +118,13 @@ def test_layers_that_a_user_brings_are_kept(model):
 def test_a_sentence_past_the_limit_is_refused(model):
     with pytest.raises(ArglinkError, match="sentence 1 has 2,001 tokens"):
         model.decide(Document.from_sentences("long", [["word"] * 2001]))
+
+
+@pytest.mark.parametrize(("corpus", "answers"), [("", {"Ann", "Rome"}), ("msamr", {"her", "Rome"})])
+def test_a_name_is_the_last_resort_only_in_a_corpus_that_omits_names(corpus, answers):
+    sentences = "Rome/PROPN/2/nsubj pleased/VERB/0/root her/PRON/2/obj", "Ann/PROPN/2/nsubj paid/VERB/0/root"
+    discourse = Discourse(parsed(*sentences, chains=[(2, 3)], corpus=corpus), None, Lexicon({}), None)
+    mentions = [
+        found.mention for found in discourse.candidates(4) if discourse.kinds[found.mention] != "event"
+    ]
+    assert {discourse.document.words[mention.head] for mention in mentions} == answers
