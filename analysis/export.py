@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 FIGURES = (".svg", ".pdf", ".png")
 _FORMULA = r"'*(?:\s*[=+\-@]|[\t\r\n])"
+_LIGATURE = r"([-',`])(?=\1)|[?!](?=`)"  # pairs that TeX would set as a dash, a double quote, ¿ or ¡
 _LATEX = {
     **{mark: f"\\{mark}" for mark in "&%$#_{}"},
     **{mark: f"{{{mark}}}" for mark in "[]*"},  # after a row's \\ they would be its arguments
@@ -100,4 +101,5 @@ def _guard(cell: object) -> object:
 def _latex(cell: object) -> str:
     if isinstance(cell, float):
         return "--" if cell != cell else f"${cell:.3f}$"
-    return "".join(_LATEX.get(mark, mark) for mark in one_line(str(cell)))
+    escaped = "".join(_LATEX.get(mark, mark) for mark in one_line(str(cell)))
+    return re.sub(_LIGATURE, r"\g<0>{}", escaped)

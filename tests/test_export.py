@@ -40,6 +40,11 @@ def test_a_spreadsheet_gets_no_formula_and_numbers_stay_numbers():
     assert [unguard(cell) for cell, _ in rows] == texts
 
 
+def test_latex_keeps_ligatures_from_changing_text():
+    table = pd.DataFrame({"text": ["well-known --- ``so'' ?` !` ,,"]})
+    assert r"well-known -{}-{}- `{}`so'{}' ?{}` !{}` ,{}, \\" in to_latex(table).splitlines()
+
+
 def test_latex_escapes_text_and_keeps_a_named_index():
     table = pd.DataFrame({"a_b": [*TEXTS, "[\\input{x}\n\n~^#"], "w": [1, -0.25, None, 2]}).set_index("a_b")
     lines = to_latex(table).splitlines()
