@@ -93,7 +93,7 @@ class Lexicon:
         return (name or NUMBER_NAMES.get(role, "participant")).replace("_", " ")
 
     def description(self, roleset: str, role: str) -> str | None:
-        """PropBank's own words for a role, if its frames have been fetched."""
+        """PropBank's own words for a role, or for the roleset if `role` is empty. Its frames must be fetched."""
         file = self._entry(roleset).get("file")
         path = data_folder() / "propbank-frames" / "frames" / f"{file}.xml"
         return _descriptions(path).get((roleset_key(roleset), role)) if file and path.is_file() else None
@@ -134,8 +134,10 @@ def _slot(role: Element) -> Slot:
 
 @lru_cache(maxsize=4096)
 def _descriptions(path: Path) -> dict[tuple[str, str], str]:
-    return {
-        (roleset_key(roleset.get("id", "")), f"arg{role.get('n')}"): role.get("descr", "").strip()
-        for roleset in read_xml(path).iter("roleset")
-        for role in roleset.iter("role")
-    }
+    descriptions = {}
+    for roleset in read_xml(path).iter("roleset"):
+        key = roleset_key(roleset.get("id", ""))
+        descriptions[key, ""] = roleset.get("name", "").strip()
+        for role in roleset.iter("role"):
+            descriptions[key, f"arg{role.get('n')}"] = role.get("descr", "").strip()
+    return descriptions

@@ -1,0 +1,1 @@
+"""Labelling implicit roles: sheets, answers, stand-off labels, and the corpora made from them."""

@@ -1,0 +1,58 @@
+"""A sheet: a document's text, and under each sentence its predicates and their open roles."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from ..document import Document, Span
+from ..lexicon import Lexicon
+
+Entry = tuple[Span, str, list[str]]
+"""A predicate, its roleset and its open roles."""
+
+
+def entries(document: Document) -> list[Entry]:
+    """The predicates of a document's listed roles. A sheet numbers them from 1."""
+    names = defaultdict(list)
+    for role in sorted(document.roles or ()):
+        names[role.predicate, role.roleset].append(role.name)
+    return [(predicate, roleset, roles) for (predicate, roleset), roles in names.items()]
+
+
+def sentence_words(document: Document, sentence: int) -> list[str]:
+    """The words as a sheet shows them, with no space inside any."""
+    return ["_".join(document.words[token].split()) for token in document.sentences[sentence]]
+
+
+def occurrences(phrase: Sequence[str], words: Sequence[str]) -> list[int]:
+    return [start for start in range(len(words)) if words[start : start + len(phrase)] == phrase]
+
+
+def format_sheet(document: Document, lexicon: Lexicon) -> str:
+    """It shows no filler and no guess, so that every label comes from reading."""
+    below = defaultdict(list)
+    for number, entry in enumerate(entries(document), 1):
+        below[entry[0].sentence].append((number, *entry))
+    lines = [f"# {document.id}"]
+    for sentence, speaker in enumerate(document.speakers or [""] * len(document.sentences)):
+        words = sentence_words(document, sentence)
+        lines.append(" ".join([f"[{sentence}]", *([f"({' '.join(speaker.split())})"] if speaker else []), *words]))
+        for number, predicate, roleset, names in below[sentence]:
+            sense = ": ".join(filter(None, [roleset, _described(lexicon, roleset, "")]))
+            roles = " | ".join(
+                f"{name.removeprefix('arg')}={_described(lexicon, roleset, name) or lexicon.name(roleset, name)}"
+                for name in names
+            )
+            lines.append(f"    {number} {_pointed(predicate, words)} <{sense}> {roles}")
+    return "\n".join(lines) + "\n"
+
+
+def _described(lexicon: Lexicon, roleset: str, role: str) -> str:
+    return " ".join((lexicon.description(roleset, role) or "").split())
+
+
+def _pointed(span: Span, words: list[str]) -> str:
+    phrase = words[span.start : span.end]
+    if not phrase:
+        return "(past the sentence's end)"
+    rank = occurrences(phrase, words).index(span.start) + 1
+    return " ".join(phrase) + (f"#{rank}" if rank > 1 else "")
