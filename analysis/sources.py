@@ -8,7 +8,7 @@ from ..data.errors import ArglinkError
 from ..ensemble.model import Model
 from ..ensemble.parts import SUBMODELS
 from ..ensemble.table import CANDIDATE_COLUMNS, LABELS, ROLE_COLUMNS
-from ..ensemble.training import Corpora, score_table
+from ..ensemble.training.corpora import Corpora, score_table
 from ..submodels.protocol import Submodel
 from .systems import System, load
 

@@ -9,14 +9,14 @@ import pandas as pd
 
 from ..data.errors import ArglinkError
 from ..data.files import read_json
-from ..ensemble import training
-from ..ensemble.combiner import Decider
+from ..ensemble.combiner.combiner import Decider
+from ..ensemble.combiner.fitting import fit
 from ..ensemble.constructions import Taxonomy
-from ..ensemble.fitting import fit
-from ..ensemble.folds import Learner
 from ..ensemble.model import FILE, Linker, Model, load_model
 from ..ensemble.parts import MODELS
-from ..ensemble.training import Corpora, score_table
+from ..ensemble.training import corpora as training
+from ..ensemble.training.corpora import Corpora, score_table
+from ..ensemble.training.folds import Learner
 from ..submodels.protocol import Submodel
 from .baselines import NAMES
 

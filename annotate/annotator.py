@@ -10,12 +10,12 @@ from ..data.document import Document, Predicate, Role
 from ..data.errors import ArglinkError
 from ..data.lexicon import Lexicon
 from ..data.limits import check_document, check_size
-from .coreference import Resolver
-from .encoder import load_encoder
-from .pipeline import Pipeline
-from .roles import Labeller, role_names
-from .speakers import find_speech
-from .syntax import Parser
+from .coreference.resolver import Resolver
+from .coreference.speakers import find_speech
+from .encoder.roberta import load_encoder
+from .roles.labeller import Labeller, role_names
+from .syntax.parser import Parser
+from .syntax.pipeline import Pipeline
 
 
 class Annotator:

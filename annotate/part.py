@@ -17,7 +17,7 @@ from torch import Tensor, nn
 from ..data.errors import ArglinkError
 from ..data.files import replacing
 from ..data.progress import track
-from .encoder import WIDTH
+from .encoder.roberta import WIDTH
 
 T = TypeVar("T")
 log = logging.getLogger("arglink")

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
+from .batch.job import Job, Settings
 from .data.errors import ArglinkError
-from .data.item import Item
-from .data.spacy_doc import check_scheme, from_doc
-from .job import Job, Settings
+from .data.formats.item import Item
+from .data.formats.spacy_doc import check_scheme, from_doc
 
 KEY, FORMAT = "arglink", 1
 

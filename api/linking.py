@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from .batch import Summary, run_batch
+from .batch.formats import FORMATS
+from .batch.job import Job, Settings, lower_names
+from .batch.running import Summary, run_batch
+from .batch.seen import distinct
 from .data.errors import ArglinkError
-from .data.inputs import Inputs, read_inputs
-from .data.item import Item
-from .formats import FORMATS
-from .job import Job, Settings, lower_names
-from .seen import distinct
+from .data.formats.item import Item
+from .data.inputs.finding import Inputs, read_inputs
 
 if TYPE_CHECKING:
     from .ensemble.links import Link

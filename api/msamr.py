@@ -4,13 +4,13 @@ import logging
 from collections import Counter
 from pathlib import Path
 
-from .data.amr import read_amrs
+from .data.amr.msamr import Node, Slot, read_annotation, write_implicit_roles
+from .data.amr.msamr_document import AlignedDocument
+from .data.amr.release import read_amrs
 from .data.errors import ArglinkError
-from .data.isrl import label_files
+from .data.formats.isrl import label_files
+from .data.formats.predictions import record_model
 from .data.lexicon import Lexicon
-from .data.msamr import Node, Slot, read_annotation, write_implicit_roles
-from .data.msamr_document import AlignedDocument
-from .data.predictions import record_model
 from .data.progress import track
 from .ensemble.links import Link
 from .ensemble.model import Linker

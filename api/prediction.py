@@ -5,11 +5,11 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .batch import Summary, run_batch
-from .data.isrl import label_files, read_corpus, read_document, source_file
-from .data.item import Item
-from .formats import PREDICTIONS
-from .job import Job, Settings
+from .batch.formats import PREDICTIONS
+from .batch.job import Job, Settings
+from .batch.running import Summary, run_batch
+from .data.formats.isrl import label_files, read_corpus, read_document, source_file
+from .data.formats.item import Item
 
 if TYPE_CHECKING:
     from .ensemble.model import Linker

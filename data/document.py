@@ -5,8 +5,8 @@ A document never holds the answers for its implicit roles, so no prediction can 
 """
 
 from bisect import bisect_right
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -74,6 +74,8 @@ class Document:
     roles: tuple[Role, ...] | None = None
     """The roles to resolve. The annotator fills in an empty roleset or name. Until `split`, all is sentence 0."""
     corpus: str = ""
+    meta: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    """What the input says about the document, such as its genre. No decision reads it."""
 
     @classmethod
     def from_sentences(cls, id: str, sentences: Sequence[Sequence[str]], **layers: Any) -> "Document":

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
-from .corpora.frames import read_rolesets, roleset_key
 from .errors import ArglinkError
 from .files import data_folder, read_bytes, read_xml, replacing
+from .formats.frames import read_rolesets, roleset_key
 
 FORMAT = 1
 FILE = "lexicon.json.gz"

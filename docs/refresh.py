@@ -18,10 +18,10 @@ from pathlib import Path
 import pandas as pd
 
 import arglink
-from arglink.analysis.bootstrap import assign_units, draw
-from arglink.analysis.uncertainty import mean_interval
+from arglink.analysis.evaluation.bootstrap import assign_units, draw
+from arglink.analysis.evaluation.uncertainty import mean_interval
 from arglink.data.files import data_folder
-from arglink.ensemble.training import training_corpora
+from arglink.ensemble.training.corpora import training_corpora
 
 DOCS = Path(__file__).parent
 IMAGES = DOCS / "images"

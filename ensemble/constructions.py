@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..data.lexicon import Lexicon
-from ..submodels.syntax import CONTEXTS
+from ..submodels.features.syntax import CONTEXTS
 
 ROLE_CLASSES = ("agent", "patient", "oblique")
 """`patient` takes in experiencers."""

@@ -15,7 +15,7 @@ from ..data.document import Document
 from ..data.errors import ArglinkError
 from ..data.files import digest, read_json, write_text
 from ..submodels.protocol import Submodel
-from .combiner import Combiner
+from .combiner.combiner import Combiner
 from .constructions import Taxonomy
 from .links import Link, make_links
 from .parts import ANNOTATION, MODELS, SHIPPED, SUBMODELS, Parts

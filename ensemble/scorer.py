@@ -17,9 +17,9 @@ from ..data.errors import ArglinkError
 from ..data.files import cache_folder, digest, replacing
 from ..data.progress import track
 from ..submodels.discourse import Discourse
+from ..submodels.features.syntax import syntactic_context
 from ..submodels.protocol import Gap, Submodel
 from ..submodels.registry import load_submodel
-from ..submodels.syntax import syntactic_context
 from .constructions import role_class
 from .parts import ANNOTATION, Parts
 from .table import CANDIDATE_COLUMNS, RESERVED, ROLE_COLUMNS, read_table, write_table

@@ -17,7 +17,7 @@ from pyarrow import parquet
 from ..data.document import Role, Span
 from ..data.errors import ArglinkError
 from ..data.files import read_bytes, replacing
-from ..data.isrl import Answers, dice
+from ..data.formats.isrl import Answers, dice
 from .constructions import Taxonomy
 
 FORMAT = 1

@@ -15,16 +15,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from ..annotate.antecedents import PRONOUNS, is_coordination
-from ..annotate.encoder import END, HEADS, LAYERS, MASK, START, Memory, windows
+from ..annotate.coreference.antecedents import PRONOUNS, is_coordination
+from ..annotate.coreference.speakers import PERSONS
+from ..annotate.encoder.roberta import END, HEADS, LAYERS, MASK, START, Memory, windows
 from ..annotate.part import Part, thin
-from ..annotate.speakers import PERSONS
-from ..annotate.tree import child, feature
+from ..annotate.syntax.tree import child, feature
 from ..data.progress import track
 from .discourse import Discourse
-from .prepositions import marking
+from .features.prepositions import marking
+from .features.realisation import BLANK, Edit, realise
 from .protocol import Candidate, Gap
-from .realisation import BLANK, Edit, realise
 
 WINDOW, BEFORE, AFTER = 232, 192, 56
 LEAD, TAIL = 2, 2

@@ -10,11 +10,11 @@ import numpy as np
 from torch import Tensor
 
 from ..annotate.annotator import predicate_token
-from ..annotate.antecedents import kind
-from ..annotate.encoder import Encoder
-from ..annotate.mentions import clause
-from ..annotate.speakers import find_speech
-from ..annotate.tree import base_relation, child
+from ..annotate.coreference.antecedents import kind
+from ..annotate.coreference.mentions import clause
+from ..annotate.coreference.speakers import find_speech
+from ..annotate.encoder.roberta import Encoder
+from ..annotate.syntax.tree import base_relation, child
 from ..data.document import Document, Entity, Mention, Role
 from ..data.lexicon import Lexicon
 from .protocol import Candidate, Gap

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..annotate.encoder import Encoder
+from ..annotate.encoder.roberta import Encoder
 from ..annotate.part import Features, Part, Reading
 from ..data.lexicon import Lexicon
 from .discourse import Discourse

@@ -12,10 +12,10 @@ from torch.nn.functional import gelu
 from ..annotate.part import Features, Part, Reading
 from ..data.corpora.framenet import INTERPRETATIONS
 from ..data.corpora.ucca import TYPES
-from ..data.isrl import twin
+from ..data.formats.isrl import twin
 from .discourse import Discourse
+from .features.status import Occurrence, context_features, role_features
 from .protocol import Gap
-from .status_features import Occurrence, context_features, role_features
 
 MEMBERS, SIZE = 5, 12
 ENCODER_VIEW = "the encoder's vector"

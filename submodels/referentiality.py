@@ -8,7 +8,7 @@ import numpy as np
 from torch import Tensor, nn
 
 from ..annotate.part import Features, Part
-from ..annotate.tree import marker
+from ..annotate.syntax.tree import marker
 from ..data.document import Mention
 from .discourse import Discourse
 from .protocol import Gap

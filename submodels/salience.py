@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from ..annotate.part import Part
-from ..annotate.tree import base_relation, child, marker, paths
+from ..annotate.syntax.tree import base_relation, child, marker, paths
 from .discourse import Discourse
 from .protocol import Gap
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from torch import Tensor, nn
 
-from ..annotate.antecedents import PRONOUNS
-from ..annotate.encoder import Encoder
+from ..annotate.coreference.antecedents import PRONOUNS
+from ..annotate.coreference.speakers import PERSONS
+from ..annotate.encoder.roberta import Encoder
 from ..annotate.part import Features, Part, Reading
-from ..annotate.speakers import PERSONS
 from ..data.document import Document
 from ..data.lexicon import Lexicon
 from .discourse import Discourse

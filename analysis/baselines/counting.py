@@ -7,13 +7,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from ...annotate.mentions import clause, noun_phrases
+from ...annotate.coreference.mentions import clause, noun_phrases
 from ...data.corpora.ewt import UNLABELLED, read_ewt
-from ...data.corpora.frames import Example, read_examples, roleset_key
+from ...data.corpora.overlap import Benchmarks
 from ...data.document import Document
 from ...data.errors import ArglinkError
 from ...data.files import data_folder, read_lines, replacing
-from ...data.overlap import Benchmarks
+from ...data.formats.frames import Example, read_examples, roleset_key
 from .knowledge import ANY, Knowledge, filler_words
 
 RARE = 5

@@ -11,12 +11,12 @@ from scipy.sparse import csr_matrix
 from torch import Tensor
 from torch.nn import functional
 
-from ...annotate.tree import marker, paths
+from ...annotate.syntax.tree import marker, paths
 from ...data.errors import ArglinkError
-from ...ensemble.combiner import against_none
+from ...ensemble.combiner.combiner import against_none
 from ...ensemble.table import role_starts
+from ...submodels.features.syntax import syntactic_context
 from ...submodels.protocol import Gap
-from ...submodels.syntax import syntactic_context
 from .features import binned, feature_column, matrix, searched, vocabulary
 from .linear import by_corpus
 from .protocol import OUT, Baseline, Weights

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_matrix
 
-from ...annotate.tree import child
+from ...annotate.syntax.tree import child
 from ...data.document import Mention
 from ...submodels.protocol import Gap
 from .features import binned, examples, feature_column, matrix, vocabulary

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from ...data.errors import ArglinkError
-from ...data.isrl import twin
-from ...ensemble.combiner import best_rows
-from ...ensemble.folds import assign_folds
+from ...data.formats.isrl import twin
+from ...ensemble.combiner.combiner import best_rows
 from ...ensemble.table import role_starts
+from ...ensemble.training.folds import assign_folds
 from .features import RIGHT, searched
 from .protocol import Baseline, Weights
 

@@ -6,9 +6,9 @@ from math import log2
 import numpy as np
 import pandas as pd
 
-from ...annotate.tree import child, marker
-from ...data.corpora.frames import roleset_key
+from ...annotate.syntax.tree import child, marker
 from ...data.document import Mention
+from ...data.formats.frames import roleset_key
 from ...submodels.protocol import Gap
 from .features import binned, examples, feature_column, matrix, vocabulary
 from .linear import assess_linear

@@ -3,8 +3,8 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 
-from ...annotate.tree import base_relation, subtree
-from ...data.corpora.frames import roleset_key
+from ...annotate.syntax.tree import base_relation, subtree
+from ...data.formats.frames import roleset_key
 from ...submodels.protocol import Gap
 from .protocol import OUT, Ranking, rule
 from .scene import Scene

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 
-from ...annotate.antecedents import PRONOUNS
-from ...annotate.speakers import PERSONS
-from ...data.corpora.frames import roleset_key
+from ...annotate.coreference.antecedents import PRONOUNS
+from ...annotate.coreference.speakers import PERSONS
 from ...data.document import Document
 from ...data.errors import ArglinkError
 from ...data.files import digest, read_bytes
+from ...data.formats.frames import roleset_key
 
 FILE = Path(__file__).with_name("knowledge.json.gz")
 ANY = "*"

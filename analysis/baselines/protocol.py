@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ...ensemble.combiner import best_rows
+from ...ensemble.combiner.combiner import best_rows
 from ...ensemble.table import role_starts
 from ...submodels.protocol import Gap
 

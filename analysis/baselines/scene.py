@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from functools import lru_cache
 
-from ...annotate.tree import base_relation
-from ...data.corpora.frames import roleset_key
+from ...annotate.syntax.tree import base_relation
 from ...data.document import Mention
+from ...data.formats.frames import roleset_key
 from ...submodels.discourse import Discourse
 from ...submodels.protocol import Gap
 from .knowledge import Knowledge

@@ -8,7 +8,7 @@ import pandas as pd
 from ...data.errors import ArglinkError
 from ...ensemble.scorer import Scorer, describe
 from ...ensemble.table import with_answers
-from ...ensemble.training import Corpora, join_tables, labelled_documents, paths_of
+from ...ensemble.training.corpora import Corpora, join_tables, labelled_documents, paths_of
 from ...submodels.discourse import Discourse
 from .knowledge import shipped_knowledge
 from .protocol import Baseline

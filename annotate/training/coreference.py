@@ -9,15 +9,15 @@ import torch
 from scipy.optimize import linear_sum_assignment
 from torch import Tensor
 
-from ...data.conllu import head_of
 from ...data.corpora.litbank import read_quotations
 from ...data.document import Document, Mention
-from ..antecedents import kind, mention_features, pair_up
-from ..coreference import Resolver, summarise
-from ..mentions import noun_phrases
+from ...data.formats.conllu import head_of
+from ..coreference.antecedents import kind, mention_features, pair_up
+from ..coreference.mentions import noun_phrases
+from ..coreference.resolver import Resolver, summarise
+from ..coreference.speakers import find_speech
 from ..part import vocabulary
-from ..speakers import find_speech
-from ..workbench import Workbench
+from .context import Workbench
 
 Chains = Sequence[Set[Hashable]]
 STRETCH = 128

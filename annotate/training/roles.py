@@ -10,11 +10,11 @@ from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
 from ...data.corpora.ewt import UNLABELLED
-from ...data.corpora.frames import roleset_key
 from ...data.document import Document, Predicate
+from ...data.formats.frames import roleset_key
 from ...data.lexicon import Lexicon
 from ..part import f1, in_batches, vocabulary
-from ..roles import (
+from ..roles.labeller import (
     PREDICATE_TAGS,
     Choice,
     Frame,
@@ -25,7 +25,7 @@ from ..roles import (
     senses,
     shift,
 )
-from ..workbench import Workbench
+from .context import Workbench
 
 
 class Sentence(NamedTuple):

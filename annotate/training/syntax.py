@@ -7,11 +7,11 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from ...data.document import Analysis, Document
-from ..encoder import plain
-from ..lemmas import learn_lemmas
+from ..encoder.roberta import plain
 from ..part import f1, in_batches, vocabulary
-from ..syntax import Parser
-from ..workbench import Workbench
+from ..syntax.lemmas import learn_lemmas
+from ..syntax.parser import Parser
+from .context import Workbench
 
 KEPT_FEATURES = {
     *("Case", "Definite", "Degree", "Gender", "Mood", "Number", "Person", "Poss"),

@@ -29,7 +29,7 @@ def ablate(
     plot: PlotOption = None,
 ) -> None:
     """Cross-validate the combiner without some of its parts. Repeat --preset, --keep or --seed for more."""
-    from ..analysis import ablation
+    from ..analysis.experiments import ablation
 
     table = ablation.ablate(
         corpora,

@@ -16,7 +16,7 @@ def benchmark(
     device: DeviceOption = "cpu",
 ) -> None:
     """Time the shipped models against one plain pass of the encoder."""
-    from ..analysis import benchmark as analysis
+    from ..analysis.experiments import benchmark as analysis
 
     table = analysis.benchmark(corpus, words=words, device=device)
     typer.echo(table.to_string(index=False, na_rep="", float_format="{:.3f}".format))

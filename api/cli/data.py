@@ -8,7 +8,7 @@ import typer
 from .options import DataOption
 
 if TYPE_CHECKING:
-    from ..data.licensed import Imported
+    from ..data.corpora.licensed import Imported
 
 app = typer.Typer(help="Get and check corpora.", no_args_is_help=True)
 importing = typer.Typer(help="Supply the text of a corpus from an LDC release.", no_args_is_help=True)
@@ -18,8 +18,8 @@ app.add_typer(importing, name="import")
 @app.command("list")
 def list_corpora(data: DataOption = None) -> None:
     """List the corpora, their terms, and whether they are present."""
+    from ..data.corpora.sources import SOURCES
     from ..data.files import data_folder
-    from ..data.sources import SOURCES
 
     width = max(map(len, SOURCES))
     for name, source in SOURCES.items():
@@ -34,7 +34,7 @@ def fetch(
     data: DataOption = None,
 ) -> None:
     """Get corpora from their makers, verify them and print their folders. msamr-open is built."""
-    from ..data.fetch import fetch
+    from ..data.corpora.fetch import fetch
 
     for name in names:
         typer.echo(fetch(name, data=data, copy=copy))
@@ -43,7 +43,7 @@ def fetch(
 @app.command()
 def check(corpus: Annotated[Path, typer.Argument(help="A folder …/data/<split>/<corpus>.")]) -> None:
     """Count a corpus's roles, and the places where its labels and its text disagree."""
-    from ..data.survey import survey
+    from ..data.corpora.survey import survey
 
     for name, count in survey(corpus)._asdict().items():
         typer.echo(f"{count:7}  {name.replace('_', ' ')}")
@@ -54,7 +54,7 @@ def bnb(
     ptb: Annotated[Path, typer.Option(help="Treebank-3, or its parsed/mrg/wsj.")], data: DataOption = None
 ) -> None:
     """Beyond NomBank, from the Penn Treebank."""
-    from ..data.licensed import import_bnb
+    from ..data.corpora.licensed import import_bnb
 
     _print(import_bnb(ptb, data=data))
 
@@ -65,7 +65,7 @@ def msamr(
     data: DataOption = None,
 ) -> None:
     """MS-AMR, from the alignment files of an AMR release."""
-    from ..data.licensed import import_msamr
+    from ..data.corpora.licensed import import_msamr
 
     _print(import_msamr(amr, data=data))
 

@@ -30,7 +30,8 @@ def diagnose(
     plot: PlotOption = None,
 ) -> None:
     """Split a model's errors by kind, break its score down, or check its calibration."""
-    from ..analysis import diagnosis, sources
+    from ..analysis import sources
+    from ..analysis.experiments import diagnosis
 
     refuse(by and calibration, "give --by or --calibration, not both")
     sources.check_names(by or (), list(diagnosis.GROUPS), "breakdown")

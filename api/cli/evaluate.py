@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from ..analysis.scoring import Score
+    from ..analysis.evaluation.scoring import Score
 
 
 class Setting(StrEnum):
@@ -27,7 +27,7 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Score predictions against gold labels."""
-    from ..analysis import scoring
+    from ..analysis.evaluation import scoring
 
     print_score(scoring.evaluate(gold, predicted, setting=setting.value), as_json=as_json)
 

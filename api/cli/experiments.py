@@ -38,9 +38,9 @@ def compare(
 
     Without --train, --crossval and --also-train, these are the standard ones from the folder of corpora.
     """
-    from ..analysis.comparison import compare_systems
-    from ..analysis.export import export
-    from ..analysis.result_tables import ahead, markdown
+    from ..analysis.experiments.comparison import compare_systems
+    from ..analysis.experiments.result_tables import ahead, markdown
+    from ..analysis.output.export import export
     from ..analysis.systems import SYSTEMS
     from ..data.files import write_text
 
@@ -78,9 +78,9 @@ def combine(
     device: DeviceOption = "cpu",
 ) -> None:
     """Does training on a second corpus help? Feizabadi and Padó's three experiments."""
-    from ..analysis.combination import LEARNERS, combine_corpora
-    from ..analysis.export import export
-    from ..analysis.result_tables import markdown, plot_curves
+    from ..analysis.experiments.combination import LEARNERS, combine_corpora
+    from ..analysis.experiments.result_tables import markdown, plot_curves
+    from ..analysis.output.export import export
     from ..data.files import write_text
 
     _make_folder(out)
@@ -110,9 +110,9 @@ def combine(
 
 def _standard_corpora(data: Path | None) -> tuple[list[Path], list[Path], list[Path]]:
     """What the shipped models are trained on; all of msamr-open; SemEval's training split."""
-    from ..data.corpora.location import locate
     from ..data.files import data_folder
-    from ..ensemble.training import training_corpora
+    from ..data.location import locate
+    from ..ensemble.training.corpora import training_corpora
 
     train, msamr = training_corpora(data_folder(data)), locate(data_folder(data), "msamr-open") / "data"
     folded = [msamr / split / "msamr" for split in ("train", "validation", "test")]

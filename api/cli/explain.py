@@ -12,7 +12,7 @@ from .options import DeviceOption, ModelOption
 from .tables import ConstructionsOption, PlotOption, print_table, refuse
 
 if TYPE_CHECKING:
-    from ..analysis.explanations import Explanations
+    from ..analysis.explain.explanations import Explanations
 
 
 class Format(StrEnum):
@@ -94,7 +94,7 @@ def explain(
 
 def _explained(source: list[str], model: str, device: str, constructions: Path | None) -> "Explanations":
     from .. import models
-    from ..analysis import explaining
+    from ..analysis.explain import explaining
     from ..data.files import decode, read_text
 
     paths = [Path(name) for name in source]

@@ -14,7 +14,7 @@ from ..data.progress import track
 from .options import DeviceOption, ModelOption
 
 if TYPE_CHECKING:
-    from ..batch import Summary
+    from ..batch.running import Summary
     from ..linking import Result
 
 UNWRAPPED = 1000
@@ -105,7 +105,7 @@ def import_brat(
     out: Annotated[Path, typer.Option(help="The corpus to write: a folder …/data/<split>/<corpus>.")],
 ) -> None:
     """Links corrected in brat, as a corpus to train and evaluate on."""
-    from ..data import brat_corpus
+    from ..data.formats import brat_corpus
 
     typer.echo(f"imported {brat_corpus.import_brat(folder, out)} documents into {out}")
 
@@ -126,7 +126,7 @@ def _print_links(results: Iterable["Result"], format: Format) -> None:
         if result.error:
             failed += 1
             continue
-        from .. import outputs
+        from ..batch import outputs
 
         if format == Format.TABLE:
             _write(b"\n" * bool(found and result.links) + outputs.to_table(result.links, width))
@@ -136,7 +136,7 @@ def _print_links(results: Iterable["Result"], format: Format) -> None:
             _write(outputs.to_jsonl(result.links))
         done, found = done + 1, found + len(result.links)
     if format == Format.CSV and not done + failed:
-        from ..outputs import CSV_HEADER
+        from ..batch.outputs import CSV_HEADER
 
         _write(CSV_HEADER)
     if format == Format.TABLE and done and not found:

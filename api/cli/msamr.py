@@ -39,6 +39,6 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Score implicit roles by the chains that they join."""
-    from ..analysis.chains import evaluate_msamr
+    from ..analysis.evaluation.chains import evaluate_msamr
 
     print_score(evaluate_msamr(gold, predicted, setting=setting.value), as_json=as_json)

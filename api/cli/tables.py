@@ -21,7 +21,7 @@ class Format(StrEnum):
 def _figure_file(path: Path | None) -> Path | None:
     """A wrong name is refused before the work, and not after it."""
     if path is not None:
-        from ..analysis.export import FIGURES, check_suffix
+        from ..analysis.output.export import FIGURES, check_suffix
 
         check_suffix(path, FIGURES)
     return path
@@ -41,7 +41,7 @@ AlsoTrainOption = Annotated[
 
 def print_table(table: "pd.DataFrame", format: str, plot: Path | None = None) -> None:
     """CSV has every column. The formats that people read give the first row's signature once, below."""
-    from ..analysis import export
+    from ..analysis.output import export
 
     if format == Format.CSV:
         typer.echo(export.to_csv(table).encode(), nl=False)
@@ -52,7 +52,7 @@ def print_table(table: "pd.DataFrame", format: str, plot: Path | None = None) ->
             signature = export.one_line(table["signature"].iloc[0])
             typer.echo(f"{'% ' * (format == Format.LATEX)}signature {signature}")
     if plot:
-        from ..analysis import figures
+        from ..analysis.output import figures
 
         export.export(figures.plot(table), plot)
 

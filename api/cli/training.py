@@ -22,9 +22,9 @@ def train(
 ) -> None:
     """Fit a new combiner over a model's submodels, or a baseline's weights."""
     from .. import models
-    from ..analysis.study import write_study
+    from ..analysis.weights.study import write_study
     from ..ensemble.model import Model
-    from ..ensemble.training import score_table
+    from ..ensemble.training.corpora import score_table
 
     trained = models.train(corpora, models.load(model, device=device), name=out.resolve().name)
     trained.save(out)
@@ -45,7 +45,7 @@ def crossval(
 ) -> None:
     """Score a model's combiner by cross-validation over documents, in both settings."""
     from .. import models
-    from ..analysis import validation
+    from ..analysis.evaluation import validation
 
     base = models.load(model, device=device)
     scores = validation.crossval(corpora, base, also_train=also_train or (), folds=folds, seed=seed).scores
@@ -67,7 +67,7 @@ def pretrain(
     device: DeviceOption = "cpu",
 ) -> None:
     """Train one part, and print its held-out measures."""
-    from ..ensemble import pretraining
+    from ..ensemble.training import pretraining
 
     typer.echo(json.dumps(pretraining.pretrain(name, out, data=data, seed=seed, device=device), indent=2))
 
@@ -79,6 +79,6 @@ def rebuild(
     device: DeviceOption = "cpu",
 ) -> None:
     """Make every shipped weight from the corpora. A second run goes on where the first stopped."""
-    from ..analysis import rebuilding
+    from ..analysis.experiments import rebuilding
 
     rebuilding.rebuild(out, data=data, seed=seed, device=device)

@@ -44,8 +44,9 @@ def weights(
     ] = False,
 ) -> None:
     """Print the weight of each submodel in each construction, with 95% intervals."""
-    from ..analysis import sources, study
-    from ..analysis import weights as analysis
+    from ..analysis import sources
+    from ..analysis.weights import study
+    from ..analysis.weights import tables as analysis
 
     refuse(
         contrast and show not in (View.WEIGHTS, View.CONTRASTS), f"--contrast does not go with --show {show}"
@@ -81,6 +82,6 @@ def constructions(
     corpora: CorporaArgument, model: ModelOption = "default", format: FormatOption = Format.CSV
 ) -> None:
     """List each role with its construction and the reason. Edit the list, and give it to --constructions."""
-    from ..analysis import constructions as analysis
+    from ..analysis.weights import constructions as analysis
 
     print_table(analysis.constructions(corpora, model), format)

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ..conllu import head_of, read_conllu
 from ..document import Document, Predicate
 from ..files import read_text
-from .location import locate
+from ..formats.conllu import head_of, read_conllu
+from ..location import locate
 
 UNLABELLED = "?"
 """The roleset that marks a sentence on whose length the two releases disagree: its roles are unknown."""

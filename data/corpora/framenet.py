@@ -6,8 +6,8 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from ..files import read_bytes, read_xml
+from ..location import locate
 from ..progress import track
-from .location import locate
 
 FN = "{http://framenet.icsi.berkeley.edu}"
 INTERPRETATIONS = ("DNI", "INI", "CNI")

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..conllu import read_conllu
 from ..document import Document
 from ..files import read_text
-from .location import locate
+from ..formats.conllu import read_conllu
+from ..location import locate
 
 
 def read_gum(data: Path, split: str) -> Iterator[Document]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..document import Document, Mention
 from ..files import read_text
-from .location import locate
+from ..location import locate
 
 SHERLOCK_HOLMES = ("1661_", "2852_")
 """Other chapters than SemEval's, so no comparison of text finds them, but with its characters."""

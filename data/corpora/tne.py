@@ -9,8 +9,8 @@ from typing import Any
 
 from ..document import Document, Mention
 from ..files import read_bytes
-from ..item import align
-from .location import locate
+from ..formats.item import align
+from ..location import locate
 
 NEWS = ("dev-v1.1.jsonl.gz", "test.jsonl.gz")
 
@@ -25,7 +25,9 @@ def read_tne(data: Path) -> Iterator[Document]:
 def _document(record: dict[str, Any]) -> Document:
     words = tuple(token for token in record["tokens"] if token.strip())
     before = list(accumulate((bool(token.strip()) for token in record["tokens"]), initial=0))
-    phrases = record["nps"].values() if isinstance(record["nps"], dict) else record["nps"]  # it varies by file
+    phrases = (
+        record["nps"].values() if isinstance(record["nps"], dict) else record["nps"]
+    )  # it varies by file
     spans = {np["id"]: (before[np["first_token"]], before[np["last_token"] + 1]) for np in phrases}
     chains = [sorted(spans[member] for member in chain["members"]) for chain in record["coref"]]
     entities = sorted(tuple(Mention(start, end, end - 1) for start, end in chain) for chain in chains)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from ..files import read_text, read_xml
-from .location import locate
+from ..location import locate
 
 TYPES = ("Deictic", "Generic", "Genre-based", "Type-identifiable", "Arbitrary", "Iterated")
 """The corpus writes the last two as `Arbitrary/Nonspecific` and `Iterated/repeated/set`."""

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import penman
 
 from ..files import read_text
-from .frames import roleset_key
-from .location import locate
+from ..formats.frames import roleset_key
+from ..location import locate
 
 log = logging.getLogger("arglink")
 

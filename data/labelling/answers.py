@@ -46,7 +46,11 @@ def read_answers(path: Path, document: Document, lexicon: Lexicon) -> tuple[Labe
 class _Reader:
     def __init__(self, document: Document, lexicon: Lexicon) -> None:
         self.document, self.lexicon = document, lexicon
-        self.entries, self.chains, self.listed = entries(document), Chains(document), set(document.roles or ())
+        self.entries, self.chains, self.listed = (
+            entries(document),
+            Chains(document),
+            set(document.roles or ()),
+        )
         self.labels: Labels = {}
         self.tried: set[Role] = set()
 
@@ -68,7 +72,9 @@ class _Reader:
                 raise _BadLine(_repeated(found[2], found[1], len(places)))
             self._label(self._known(Role(places[0], found[3], f"arg{found[4]}")), *found.groups()[4:])
         else:
-            raise _BadLine("is not like `12.1 L 7 the library`, `12 0G 2N`, `12 X` or `+ 7 sale sell.01 0 L 3 Ann`")
+            raise _BadLine(
+                "is not like `12.1 L 7 the library`, `12 0G 2N`, `12 X` or `+ 7 sale sell.01 0 L 3 Ann`"
+            )
 
     def _entry(self, number: str) -> tuple[Span, str, list[str]]:
         if not 1 <= int(number) <= len(self.entries):
@@ -95,7 +101,9 @@ class _Reader:
         if code not in CODES:
             raise _BadLine(f"{code} is none of the labels {' '.join(CODES)}")
         if (code in LINKED) != (sentence is not None):
-            raise _BadLine("L and M need a line of their own with a sentence and words; no other label takes those")
+            raise _BadLine(
+                "L and M need a line of their own with a sentence and words; no other label takes those"
+            )
         label = Label(code, () if sentence is None else (self._filler(sentence, words),))
         if self.labels.setdefault(role, label) != label:
             raise _BadLine(f"an earlier line gives {role.name} of this predicate another answer")
@@ -117,7 +125,9 @@ class _Reader:
             phrase, rank = pointed[1].split(), int(pointed[2])
             starts = occurrences(phrase, words)
             if starts and not 1 <= rank <= len(starts):
-                raise _BadLine(f"sentence {sentence} has these words {len(starts)} times, so there is no #{rank}")
+                raise _BadLine(
+                    f"sentence {sentence} has these words {len(starts)} times, so there is no #{rank}"
+                )
             starts = starts[rank - 1 : rank]
         if not starts:
             raise _BadLine(f"sentence {sentence} does not have these words, spaced and spelled so")

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from ..document import Document, Span
-from ..isrl import dice
+from ..formats.isrl import dice
 
 LEAST_OVERLAP = 0.75
 """The Dice overlap at which a span with other bounds is still the same mention."""
@@ -18,7 +18,9 @@ class Chains:
             mentions = [m for m in entity if document.sentence_of(m.start) == document.sentence_of(m.end - 1)]
             chain = tuple(document.span(m.start, m.end) for m in mentions)
             for span, mention in zip(chain, mentions):
-                self._within[span.sentence].append((span, document.span(mention.head, mention.head + 1), chain))
+                self._within[span.sentence].append(
+                    (span, document.span(mention.head, mention.head + 1), chain)
+                )
 
     def of(self, chosen: Span) -> tuple[Span, ...]:
         """The chain of the mention that a span stands for, or nothing if it stands for none.

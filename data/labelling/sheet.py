@@ -35,7 +35,9 @@ def format_sheet(document: Document, lexicon: Lexicon) -> str:
     lines = [f"# {document.id}"]
     for sentence, speaker in enumerate(document.speakers or [""] * len(document.sentences)):
         words = sentence_words(document, sentence)
-        lines.append(" ".join([f"[{sentence}]", *([f"({' '.join(speaker.split())})"] if speaker else []), *words]))
+        lines.append(
+            " ".join([f"[{sentence}]", *([f"({' '.join(speaker.split())})"] if speaker else []), *words])
+        )
         for number, predicate, roleset, names in below[sentence]:
             sense = ": ".join(filter(None, [roleset, _described(lexicon, roleset, "")]))
             roles = " | ".join(

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ...annotate.mentions import noun_phrases
+from ...annotate.coreference.mentions import noun_phrases
+from ...annotate.training.context import Workbench
 from ...annotate.training.coreference import gold_chains
-from ...annotate.workbench import Workbench
 from ...data.document import Document, Mention, Role
 from ...data.progress import track
 from ..discourse import Discourse

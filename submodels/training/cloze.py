@@ -10,12 +10,12 @@ from scipy.special import softmax
 from torch import Tensor
 
 from ...annotate.annotator import Annotator
-from ...annotate.encoder import REVISION
+from ...annotate.encoder.roberta import REVISION
 from ...annotate.part import in_batches
-from ...annotate.workbench import Workbench
-from ...data.corpora.location import locate
+from ...annotate.training.context import Workbench
 from ...data.files import cache_folder, digest, replacing
-from ...data.isrl import dice, label_files, read_answers, read_document
+from ...data.formats.isrl import dice, label_files, read_answers, read_document
+from ...data.location import locate
 from ...data.progress import track
 from ..cloze import AFTER, BEFORE, FEATURES, LEAD, SHAPES, TAIL, WINDOW, Cloze
 from ..discourse import Discourse

@@ -10,8 +10,8 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from ...annotate.tree import base_relation, child
-from ...annotate.workbench import Workbench
+from ...annotate.syntax.tree import base_relation, child
+from ...annotate.training.context import Workbench
 from ...data.document import Mention
 from ...data.progress import track
 from ..discourse import Discourse

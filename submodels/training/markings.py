@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from ...annotate.tree import base_relation, marker
-from ...annotate.workbench import Workbench
-from ...data.corpora.frames import read_examples
+from ...annotate.syntax.tree import base_relation, marker
+from ...annotate.training.context import Workbench
 from ...data.files import digest
-from ..prepositions import OBJECT, PREPOSITIONS, SUBJECT, marking_keys
+from ...data.formats.frames import read_examples
+from ..features.prepositions import OBJECT, PREPOSITIONS, SUBJECT, marking_keys
 
 
 def markings(bench: Workbench) -> dict[str, str]:

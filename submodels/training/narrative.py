@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from ...annotate.part import in_batches, vocabulary
-from ...annotate.workbench import Workbench
+from ...annotate.training.context import Workbench
 from ..narrative import NEGATIVES, History, Narrative, Pair, history
 from ..protocol import Gap
 from ..selectional_preference import predicate_word

@@ -16,18 +16,17 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from ...annotate.annotator import predicate_token
 from ...annotate.part import in_batches, vocabulary
-from ...annotate.workbench import Workbench
+from ...annotate.training.context import Workbench
 from ...data.corpora.framenet import INTERPRETATIONS, Text, read_exemplars, read_framenet
-from ...data.corpora.frames import read_examples
-from ...data.corpora.location import locate
+from ...data.corpora.msamr_open import DOCUMENTS
 from ...data.corpora.ucca import TYPES, read_ucca
 from ...data.document import Document
 from ...data.files import digest
-from ...data.isrl import label_files, read_answers, read_document, twin
-from ...data.msamr_open import DOCUMENTS
+from ...data.formats.frames import read_examples
+from ...data.formats.isrl import label_files, read_answers, read_document, twin
+from ...data.location import locate
 from ...data.progress import track
-from ..referential_status import MEMBERS, Case, ReferentialStatus, direct
-from ..status_features import (
+from ..features.status import (
     HABITS,
     Habits,
     Occurrence,
@@ -36,6 +35,7 @@ from ..status_features import (
     role_features,
     roles_of,
 )
+from ..referential_status import MEMBERS, Case, ReferentialStatus, direct
 
 NO_LABEL = -100
 BATCH = 512

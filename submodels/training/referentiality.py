@@ -5,8 +5,8 @@ from sklearn.metrics import average_precision_score
 from torch import Tensor, nn
 
 from ...annotate.part import in_batches, vocabulary
-from ...annotate.workbench import Workbench
-from ...data.conllu import head_of
+from ...annotate.training.context import Workbench
+from ...data.formats.conllu import head_of
 from ..referentiality import Referentiality, describe
 from .chains import discourses
 

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 from ...annotate.part import in_batches
-from ...annotate.workbench import Workbench
+from ...annotate.training.context import Workbench
 from ..salience import Salience, describe
 from .gaps import accuracies, corefering, marginal_loss
 

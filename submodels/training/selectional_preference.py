@@ -9,15 +9,15 @@ from collections.abc import Iterator
 import numpy as np
 from torch import Tensor
 
-from ...annotate.antecedents import PRONOUNS
+from ...annotate.coreference.antecedents import PRONOUNS
+from ...annotate.coreference.speakers import PERSONS
 from ...annotate.part import in_batches, vocabulary
-from ...annotate.speakers import PERSONS
-from ...annotate.workbench import Workbench
+from ...annotate.training.context import Workbench
 from ...data.corpora.ewt import UNLABELLED
-from ...data.corpora.frames import read_examples, read_rolesets, roleset_key
 from ...data.corpora.umr import read_umr
 from ...data.document import Document
-from ..prepositions import PREPOSITIONS
+from ...data.formats.frames import read_examples, read_rolesets, roleset_key
+from ..features.prepositions import PREPOSITIONS
 from ..selectional_preference import SelectionalPreference, Triple, head_word, predicate_word
 
 

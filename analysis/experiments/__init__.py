@@ -1,0 +1,1 @@
+"""Ablation, comparison, diagnosis, benchmarks and rebuilding."""

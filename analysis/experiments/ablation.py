@@ -1,0 +1,130 @@
+"""What each part of the combiner is worth, by cross-validation on the score table."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...data.errors import ArglinkError
+from ...data.files import digest
+from ...ensemble.table import submodel_columns
+from ...ensemble.training.folds import outcomes
+from ...submodels.protocol import Submodel
+from ..evaluation.bootstrap import assign_units, draw
+from ..evaluation.scoring import SETTINGS, compare, score
+from ..evaluation.uncertainty import mean_interval, q_values, resampled_mean
+from ..sources import ModelName, Source, check_names, labelled_table
+from ..weights.constructions import Overrides, override
+from .held_out import Variant, held_out
+
+PRESETS = (
+    "leave-one-out",
+    "one-alone",
+    "all-subsets",
+    "no-construction-weights",
+    "no-corpus-weights",
+    "shuffled-constructions",
+)
+METHODS = ("refitted", "zeroed")
+COLUMNS = (
+    *("variant", "method", "submodels", "seed", "setting", "measure", "value", "low", "high"),
+    *("difference", "difference_low", "difference_high", "p", "signature"),
+)
+
+
+def ablate(
+    corpus: Source,
+    model: ModelName = "default",
+    *,
+    presets: Sequence[str] = (),
+    subsets: Sequence[Sequence[str]] = (),
+    methods: Sequence[str] = METHODS,
+    submodels: Sequence[Submodel] = (),
+    constructions: Overrides = None,
+    also_train: Source | None = None,
+    folds: int = 5,
+    seeds: Sequence[int] = (0,),
+) -> pd.DataFrame:
+    """A row for each variant, method, seed and measure, with a paired test against the full model.
+
+    Each of `subsets` names the submodels to keep. With none, and no preset, each submodel is left out
+    in turn. `submodels` are your own. A seed decides the folds, the shuffle and the resamples.
+    """
+    presets, methods = ([given] if isinstance(given, str) else given for given in (presets, methods))
+    check_names(presets, PRESETS, "preset")
+    check_names(methods, METHODS, "method")
+    if not methods or not seeds or min(seeds) < 0:
+        raise ArglinkError("an ablation needs at least one method and one seed, and no seed below 0")
+    table = labelled_table(corpus, model, submodels)
+    name, size = "+".join([table.attrs.get("model", "unknown"), *(own.name for own in submodels)]), len(table)
+    if also_train is not None:
+        table = pd.concat([table, labelled_table(also_train, model, submodels)], ignore_index=True)
+    table = override(table, constructions)
+    if constructions is not None:
+        name += f",constructions {digest(table['construction'].tolist())[:8]}"
+    if also_train is not None:
+        name += f",also trained on {'+'.join(table['corpus'].iloc[size:].unique())}"
+    name += f",{folds}-fold"
+    table, extra = table.iloc[:size], None if also_train is None else table.iloc[size:]
+    full = Variant(tuple(submodel_columns(table)))
+    named = dict(_variants(full, presets if presets or subsets else PRESETS[:1], subsets))
+    variants = {
+        variant._replace(zeroed=method == "zeroed" and not variant.shuffled): label
+        for label, variant in named.items()
+        for method in methods
+        if variant != full
+    }
+    rows = []
+    for seed in dict.fromkeys(seeds):
+        decisions = held_out(table, full, list(variants), folds=folds, seed=seed, also_train=extra)
+        for variant, label in {full: "full", **variants}.items():
+            head = (label, METHODS[variant.zeroed], "+".join(variant.submodels), seed)
+            signed = name if variant == full else f"{name},{label},{head[1]}"
+            rows += [(*head, *row) for row in _measures(decisions[variant], decisions[full], seed, signed)]
+    result = pd.DataFrame(rows, columns=list(COLUMNS))
+    result.loc[result["variant"] == "full", "p"] = np.nan
+    families = result.groupby(["method", "seed", "setting", "measure"])["p"]
+    result.insert(len(COLUMNS) - 1, "q", families.transform(q_values))
+    return result
+
+
+def _variants(
+    full: Variant, presets: Sequence[str], subsets: Sequence[Sequence[str]]
+) -> Iterator[tuple[str, Variant]]:
+    names = full.submodels
+    kept = [[subset] if isinstance(subset, str) else list(subset) for subset in subsets]
+    sizes = {"leave-one-out": [len(names) - 1], "one-alone": [1], "all-subsets": range(len(names) - 1, 0, -1)}
+    for preset in presets:
+        kept += [list(subset) for size in sizes.get(preset, ()) for subset in combinations(names, size)][::-1]
+    for subset in kept:
+        check_names(subset, names, "submodel")
+        if not subset:
+            raise ArglinkError("a subset must keep at least one submodel")
+        inside, outside = ([name for name in names if (name in subset) == side] for side in (True, False))
+        label = f"without {'+'.join(outside)}" if len(outside) <= len(inside) else f"only {'+'.join(inside)}"
+        yield label, Variant(tuple(inside))
+    others = {
+        "no-construction-weights": full._replace(by_construction=False),
+        "no-corpus-weights": full._replace(by_corpus=False),
+        "shuffled-constructions": full._replace(shuffled=True),
+    }
+    yield from ((name.replace("-", " "), variant) for name, variant in others.items() if name in presets)
+
+
+def _measures(decisions: pd.DataFrame, full: pd.DataFrame, seed: int, name: str) -> Iterator[tuple[Any, ...]]:
+    for setting in SETTINGS:
+        own = score(outcomes(decisions, setting), setting=setting, seed=seed, model=name)
+        test = compare(outcomes(decisions, setting), outcomes(full, setting), setting=setting, seed=seed)
+        tested = (test.difference, test.low, test.high, test.p)
+        yield setting, "f1", own.f1, own.low, own.high, *tested, str(own.signature)
+        if setting == "full":
+            signature = str(own.signature)
+    units, _ = assign_units(decisions)
+    draws, loss = draw(units, seed), decisions["loss"].to_numpy()
+    change = loss - full["loss"].to_numpy()
+    as_extreme = np.abs(resampled_mean(change, units, draws) - change.mean()) >= abs(change.mean()) - 1e-12
+    p = (1 + as_extreme.sum()) / (1 + len(draws))
+    measured = (*mean_interval(loss, units, draws), *mean_interval(change, units, draws))
+    yield "full", "log loss", *measured, p, signature

@@ -1,0 +1,85 @@
+"""Variants of the combiner, each deciding on documents that it was not fitted to."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ...data.progress import track
+from ...ensemble.combiner.combiner import Combiner
+from ...ensemble.combiner.fitting import fit
+from ...ensemble.table import role_starts
+from ...ensemble.training.folds import assign_folds, check_apart
+
+KEPT = ["corpus", "document", "sentence", "candidate", "recoverable", "linked", "credit"]
+
+
+class Variant(NamedTuple):
+    submodels: tuple[str, ...]
+    by_construction: bool = True
+    by_corpus: bool = True
+    shuffled: bool = False
+    zeroed: bool = False
+    """The full model is fitted, and then what the variant lacks is set to 0. The thresholds stay."""
+
+
+def held_out(
+    table: pd.DataFrame,
+    full: Variant,
+    variants: Sequence[Variant],
+    *,
+    folds: int,
+    seed: int,
+    also_train: pd.DataFrame | None = None,
+) -> dict[Variant, pd.DataFrame]:
+    """Each variant's decision on each role, with its `loss`. All have the same folds and the same order."""
+    numbers = assign_folds(table, folds, seed)
+    if also_train is not None:
+        check_apart(also_train, table)
+        numbers = np.concatenate([numbers, np.full(len(also_train), -1)])
+    table = pd.concat([table, also_train], ignore_index=True)
+    decisions: dict[Variant, list[pd.DataFrame]] = {variant: [] for variant in (full, *variants)}
+    shuffled = shuffle_constructions(table, seed) if any(v.shuffled for v in variants) else table
+    steps = [(fold, variant) for fold in range(folds) for variant in decisions]
+    for fold, variant in track(steps, "fits"):
+        rows = shuffled if variant.shuffled else table
+        if variant == full:  # it is the first of each fold
+            combiner = whole = fit(rows[numbers != fold], full.submodels)
+        elif variant.zeroed:
+            combiner = zero(whole, variant)
+        else:
+            terms = {"by_construction": variant.by_construction, "by_corpus": variant.by_corpus}
+            combiner = fit(rows[numbers != fold], variant.submodels, **terms)
+        scored = rows[numbers == fold]
+        decisions[variant].append(combiner.decide(scored)[KEPT].assign(loss=log_loss(combiner, scored)))
+    return {variant: pd.concat(parts).sort_index() for variant, parts in decisions.items()}
+
+
+def zero(combiner: Combiner, variant: Variant) -> Combiner:
+    kept = np.array([*(name in variant.submodels for name in combiner.submodels), True])
+    constructions = combiner.by_construction if variant.by_construction else {}
+    corpora = combiner.by_corpus if variant.by_corpus else {}
+    return replace(
+        combiner,
+        shared=combiner.shared * kept,
+        by_construction={name: row * kept for name, row in constructions.items()},
+        by_corpus={name: row * kept for name, row in corpora.items()},
+    )
+
+
+def shuffle_constructions(table: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """Roles swap constructions within their corpus, so each corpus keeps its mixture of them."""
+    starts, chance = role_starts(table), np.random.default_rng(seed)
+    names, corpora = (table[column].iloc[starts].to_numpy(copy=True) for column in ("construction", "corpus"))
+    for corpus in sorted(set(corpora)):
+        names[corpora == corpus] = chance.permutation(names[corpora == corpus])
+    return table.assign(construction=names.repeat(np.diff(starts, append=len(table))))
+
+
+def log_loss(combiner: Combiner, table: pd.DataFrame) -> np.ndarray:
+    """For each role, minus the log probability of the right answer. A candidate is right as far as it has credit."""
+    starts, shares, credit = role_starts(table), combiner.probabilities(table), table["credit"].to_numpy()
+    right, linked, findable = (np.add.reduceat(part, starts) for part in (shares * credit, shares, credit))
+    return -np.log(np.where(findable > 0, right, 1 - linked).clip(1e-12))

@@ -1,0 +1,1 @@
+"""Why each decision fell as it did."""

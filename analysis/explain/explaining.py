@@ -1,0 +1,87 @@
+"""From a text, a corpus or a score table to its explanations."""
+
+import logging
+from pathlib import Path
+
+import pandas as pd
+
+from ...data.document import Document
+from ...data.errors import ArglinkError
+from ...data.files import read_xml
+from ...data.formats.isrl import label_files, read_answers, read_corpus
+from ...data.progress import track
+from ...ensemble.combiner.combiner import Combiner
+from ...ensemble.table import read_table, with_answers
+from ...ensemble.training.corpora import Corpora, join_tables, paths_of
+from ..sources import ModelName, Source, as_model, check_columns
+from ..weights.constructions import Overrides, override
+from ..weights.tables import fitted_signature
+from .explanations import Explanations
+
+log = logging.getLogger("arglink")
+
+
+def explain(
+    text: str | Document | None = None,
+    model: ModelName | Combiner = "default",
+    *,
+    corpus: Source | None = None,
+    constructions: Overrides = None,
+) -> Explanations:
+    """Explain every decision on a text or, with `corpus=`, on corpora or a score table.
+
+    For a score table, `model` may also be a combiner from `arglink.fit`.
+    """
+    if (text is None) == (corpus is None) or not isinstance(text, str | Document | None):
+        raise ArglinkError("explain takes either a text, or `corpus=` with folders or a score table")
+    stored = None if corpus is None else _stored(corpus)
+    if isinstance(model, Combiner):
+        if stored is None:
+            raise ArglinkError("a bare combiner can explain only a score table; give a model")
+        return Explanations(model, _overridden(stored, constructions, model), fitted_signature(model))
+    base, answers = as_model(model), {}
+    if stored is not None:
+        table, documents = override(stored, base.taxonomy), []
+    elif corpus is None or isinstance(corpus, pd.DataFrame):
+        documents = [text if isinstance(text, Document) else base.read(str(text))]
+        table = base.table(documents[0])
+    else:
+        documents = [document for path in paths_of(corpus) for document in read_corpus(path)]
+        files = [file for path in paths_of(corpus) for file in label_files(path)]
+        if any(read_xml(file).find("implicit[@recoverable]") is not None for file in files):
+            answers = {(d.corpus, d.id): read_answers(file) for d, file in zip(documents, files)}
+        tables = []
+        for document in track(documents, "documents"):
+            rows = base.table(document, cache=True)
+            tables.append(with_answers(rows, answers[document.corpus, document.id]) if answers else rows)
+        table = join_tables(tables)
+    return Explanations(
+        base.combiner,
+        _overridden(table, constructions, base.combiner),
+        base.signature,
+        base,
+        {(document.corpus, document.id): document for document in documents},
+        answers,
+        cache=corpus is not None,
+    )
+
+
+def _stored(corpus: Corpora | pd.DataFrame) -> pd.DataFrame | None:
+    if isinstance(corpus, pd.DataFrame):
+        check_columns(corpus)
+        return corpus
+    paths = paths_of(corpus)
+    stored = [path for path in paths if Path(path).suffix == ".parquet"]
+    if 0 < len(stored) < len(paths):
+        raise ArglinkError(f"{stored[0]}: explain stored tables or corpora, but not both at once")
+    return join_tables([read_table(path) for path in stored]) if stored else None
+
+
+def _overridden(table: pd.DataFrame, constructions: Overrides, combiner: Combiner) -> pd.DataFrame:
+    changed = override(table, constructions)
+    new = set(changed["construction"].unique()) - set(table["construction"].unique()) - set(combiner.counts)
+    if new:
+        log.warning(
+            "the model was not trained on these, which get its shared weights: %s", ", ".join(sorted(new))
+        )
+    return changed

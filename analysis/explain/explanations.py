@@ -1,0 +1,259 @@
+"""Why each decision fell as it did: exact Shapley values by submodel."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from ...data.document import Document
+from ...data.errors import ArglinkError
+from ...data.files import write_text
+from ...data.formats.isrl import Answers
+from ...ensemble.combiner.combiner import Combiner, best_rows, raw_scores
+from ...ensemble.model import Model
+from ...ensemble.table import role_starts
+from ..evaluation.bootstrap import assign_units, draw
+from ..evaluation.uncertainty import mean_interval
+from ..evaluation.verdicts import verdicts
+from ..sources import check_names
+from .shapley import neutral_scores, probability_values
+
+if TYPE_CHECKING:
+    from shap import Explanation
+
+    from .evidence import Evidence, Witness
+
+FORMAT = 1
+SCALES = ("score", "probability", "no-link")
+"""The best candidate's log odds against no link, its probability, and the probability of no link."""
+EVIDENCE = 300
+Choice = int | str | None
+"""A candidate, by its rank from 1 or by its text; or None, for no link."""
+
+
+@dataclass(eq=False, repr=False)
+class Explanations:
+    """Get one from `arglink.explain`. A decision's number is its row in `decisions`."""
+
+    combiner: Combiner
+    table: pd.DataFrame
+    signature: str
+    model: Model | None = None
+    documents: Mapping[tuple[str, str], Document] = field(default_factory=dict)
+    """By corpus and name. A bare score table has none."""
+    answers: Mapping[tuple[str, str], Answers] = field(default_factory=dict)
+    cache: bool = False
+    _witness: "tuple[Document, Witness] | None" = field(default=None, init=False)
+
+    def __post_init__(self) -> None:
+        self.table = self.table.reset_index(drop=True)
+
+    @cached_property
+    def decisions(self) -> pd.DataFrame:
+        """Each role's best row of the score table, with its `verdict` if there are gold labels."""
+        rows = self.combiner.decide(self.table).reset_index(drop=True)
+        rows["threshold"] = rows["corpus"].map(self.combiner.threshold).astype(float)
+        return rows.assign(verdict=verdicts(rows, self.table)) if "credit" in rows else rows
+
+    @property
+    def background(self) -> pd.Series:
+        """The raw score that a submodel outside a coalition is taken to give every candidate."""
+        return pd.Series(neutral_scores(self.combiner), list(self.combiner.submodels), name="background")
+
+    def shap(self, scale: str = "score") -> "Explanation":
+        """A row for each decision. Its `data` is the raw scores of the best candidate."""
+        return self._explanation(self.parts(scale), raw_scores(self.decisions, self.combiner.submodels))
+
+    def candidates(self, decision: int) -> pd.DataFrame:
+        """The rows of one role, indexed by rank."""
+        rows = self.ranked(decision)
+        found = self.table.iloc[rows].assign(probability=self.probabilities[rows])
+        return found.set_axis(pd.RangeIndex(1, len(rows) + 1, name="rank"))
+
+    def contrast(
+        self, decision: int, this: Choice = 1, that: Choice = None, *, scale: str = "score"
+    ) -> "Explanation":
+        """Why this and not that: the difference in their scores, or in their probabilities."""
+        raw = [
+            neutral_scores(self.combiner) if row is None else self._raw(row)
+            for row in (self._row(decision, this), self._row(decision, that))
+        ]
+        return self._explanation(self.contrast_parts(decision, this, that, scale), raw[0] - raw[1])
+
+    def evidence(self, decision: int, candidate: int | str = 1) -> "Evidence":
+        """What the submodels saw of one candidate."""
+        row = self.table.iloc[self._find(decision, candidate)]
+        document = self.documents.get((row["corpus"], row["document"]))
+        if self.model is None or document is None:
+            raise ArglinkError("a score table holds no evidence; explain the text or the corpus itself")
+        from .evidence import Witness  # it imports torch
+
+        if self._witness is None or self._witness[0] is not document:
+            self._witness = document, Witness(self.model, document, cache=self.cache)
+        return self._witness[1].evidence(int(row["gap"]), int(row["candidate"]))
+
+    def summary(self, by: str = "construction", *, scale: str = "score", seed: int = 0) -> pd.DataFrame:
+        """Each submodel's mean absolute value and mean value in each group, with 95% intervals.
+
+        The intervals resample these decisions, and take the weights as given.
+        """
+        check_names([by], list(self.decisions.columns), "column")
+        real = (self.decisions["candidate"] >= 0).to_numpy()
+        decisions, values = self.decisions[real], self.parts(scale)[real, :-1]
+        units, _ = assign_units(decisions)
+        draws = draw(units, seed)
+        rows = [
+            (group, name, len(inside))
+            + mean_interval(np.abs(column[inside]), units[inside], draws)
+            + mean_interval(column[inside], units[inside], draws)
+            for group, inside in decisions.groupby(by, observed=True, dropna=False).indices.items()
+            for name, column in zip(self.combiner.submodels, values.T)
+        ]
+        columns = [by, "submodel", "n", "importance", "low", "high", "mean", "mean_low", "mean_high"]
+        return pd.DataFrame(rows, columns=columns)
+
+    def records(self, scale: str = "score", *, evidence: bool = False) -> Iterator[dict[str, Any]]:
+        """Each decision, ready for JSON."""
+        for number, parts in enumerate(self.parts(scale)):
+            yield self.record(number, parts, scale, evidence=evidence)
+
+    def html(self, path: str | Path | None = None, *, evidence: int = EVIDENCE) -> str:
+        """The report, also written to `path` if one is given. At most `evidence` roles get their evidence."""
+        from .report.page import render
+
+        page = render(self, evidence)
+        if path is not None:
+            write_text(Path(path), page)
+        return page
+
+    def __len__(self) -> int:
+        return len(self.decisions)
+
+    def __repr__(self) -> str:
+        return f"<Explanations of {len(self)} decisions by {self.signature}>"
+
+    def _repr_html_(self) -> str:
+        if not self.documents:
+            return f'<div class="tex2jax_ignore mathjax_ignore">{self.summary().to_html(index=False)}</div>'
+        size = 'style="width:100%;height:780px;border:0"'
+        return (
+            f'<iframe title="arglink" sandbox="allow-scripts" {size} srcdoc="{escape(self._page)}"></iframe>'
+        )
+
+    # What follows serves the report and the command line.
+
+    @cached_property
+    def probabilities(self) -> np.ndarray:
+        return self.combiner.probabilities(self.table)
+
+    @cached_property
+    def score_parts(self) -> np.ndarray:
+        """For each row of the table, a value for each submodel and then the base. So has `probability_parts`."""
+        return self.combiner.terms(self.table) * self._real[:, None]
+
+    @cached_property
+    def probability_parts(self) -> np.ndarray:
+        return probability_values(self.score_parts, self._bounds[:-1], self._real)
+
+    def parts(self, scale: str) -> np.ndarray:
+        """For each decision. Shapley values are linear, so those of no link follow from the candidates'."""
+        check_names([scale], SCALES, "scale")
+        if scale == "no-link":
+            return self._certain - np.add.reduceat(self.probability_parts, self._bounds[:-1])
+        best = best_rows(self.probabilities, self._bounds[:-1])
+        return (self.score_parts if scale == "score" else self.probability_parts)[best]
+
+    def contrast_parts(self, decision: int, this: Choice, that: Choice, scale: str) -> np.ndarray:
+        check_names([scale], SCALES[:2], "scale for a contrast named")
+        parts = self.score_parts if scale == "score" else self.probability_parts
+        none = 0 * self._certain if scale == "score" else self._certain - parts[self.ranked(decision)].sum(0)
+        first, second = self._row(decision, this), self._row(decision, that)
+        return (none if first is None else parts[first]) - (none if second is None else parts[second])
+
+    def ranked(self, decision: int) -> np.ndarray:
+        """The table's rows for one role's candidates, the best first."""
+        if not 0 <= decision < len(self):
+            raise ArglinkError(f"there is no decision {decision}: there are {len(self)}, numbered from 0")
+        rows = np.arange(*self._bounds[decision : decision + 2])
+        return rows[np.argsort(-self.probabilities[rows], kind="stable")][: self._real[rows].sum()]
+
+    def record(self, decision: int, parts: np.ndarray, scale: str, *, evidence: bool) -> dict[str, Any]:
+        row, real = self._rows[decision], self._rows[decision]["candidate"] >= 0
+        predicate, best = (
+            {"text": row[name], "start": row[f"{name}_from"], "end": row[f"{name}_to"]}
+            for name in ("predicate", "filler")
+        )
+        record = {
+            "format": FORMAT,
+            "model": self.signature,
+            "decision": decision,
+            **{name: row[name] for name in ("corpus", "document", "gap")},
+            "predicate": predicate,
+            **{
+                name: row[name]
+                for name in ("roleset", "role", "role_name", "construction", "construction_reason")
+            },
+            "filler": best if row["linked"] else None,
+            "probability": row["probability" if row["linked"] else "no_link"],
+            "best": best | {"probability": row["probability"]} if real else None,
+            "threshold": row["threshold"],
+            "verdict": row.get("verdict"),
+            "scale": scale,
+            "base": float(parts[-1]),
+            "output": float(parts.sum()),
+            "shap": dict(zip(self.combiner.submodels, parts.tolist())),
+        }
+        return (
+            record | {"evidence": asdict(self.evidence(decision)) if real else None} if evidence else record
+        )
+
+    @cached_property
+    def _page(self) -> str:
+        return self.html()
+
+    @cached_property
+    def _rows(self) -> list[dict[Any, Any]]:
+        return self.decisions.to_dict("records")
+
+    @cached_property
+    def _bounds(self) -> np.ndarray:
+        return np.append(role_starts(self.table), len(self.table))
+
+    @cached_property
+    def _real(self) -> np.ndarray:
+        return (self.table["candidate"] >= 0).to_numpy()
+
+    @property
+    def _certain(self) -> np.ndarray:
+        """The parts of a probability that is 1 whatever the submodels say."""
+        return np.append(np.zeros(len(self.combiner.submodels)), 1)
+
+    def _raw(self, row: int) -> np.ndarray:
+        return raw_scores(self.table.iloc[[row]], self.combiner.submodels)[0]
+
+    def _row(self, decision: int, choice: Choice) -> int | None:
+        self.ranked(decision)
+        return None if choice is None else self._find(decision, choice)
+
+    def _find(self, decision: int, choice: int | str) -> int:
+        rows = self.ranked(decision)
+        texts = self.table["filler"].iloc[rows].tolist()
+        if isinstance(choice, str) and choice in texts:
+            return int(rows[texts.index(choice)])
+        if isinstance(choice, int | np.integer) and 1 <= choice <= len(rows):
+            return int(rows[choice - 1])
+        best = ", ".join(map(repr, texts[:5]))
+        raise ArglinkError(
+            f"decision {decision} has no candidate {choice!r}; it has {len(rows)}: {best or 'none'}"
+        )
+
+    def _explanation(self, parts: np.ndarray, data: np.ndarray) -> "Explanation":
+        from shap import Explanation  # it takes seconds
+
+        base = parts[:, -1].copy() if parts.ndim == 2 else float(parts[-1])
+        return Explanation(parts[..., :-1].copy(), base, data, feature_names=list(self.combiner.submodels))

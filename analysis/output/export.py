@@ -1,0 +1,105 @@
+"""Tables as CSV and LaTeX, and figures as SVG, PDF and PNG. Text stays text in each."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from ...data.errors import ArglinkError
+from ...data.files import replacing, write_text
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FIGURES = (".svg", ".pdf", ".png")
+_FORMULA = r"'*(?:\s*[=+\-@]|[\t\r\n])"
+_LIGATURE = r"([-',`])(?=\1)|[?!](?=`)"  # pairs that TeX would set as a dash, a double quote, ¿ or ¡
+_LATEX = {
+    **{mark: f"\\{mark}" for mark in "&%$#_{}"},
+    **{mark: f"{{{mark}}}" for mark in "[]*"},  # after a row's \\ they would be its arguments
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+}
+
+
+def export(result: "pd.DataFrame | Figure", path: str | Path) -> None:
+    """Write a table to `.csv` or `.tex`, or a figure to `.svg`, `.pdf` or `.png`."""
+    path = Path(path)
+    if isinstance(result, pd.DataFrame):
+        check_suffix(path, (".csv", ".tex"))
+        write_text(path, to_csv(result) if path.suffix.lower() == ".csv" else to_latex(result))
+        return
+    if not hasattr(result, "savefig"):
+        raise ArglinkError(f"only a DataFrame or a figure can be exported, not a {type(result).__name__}")
+    from matplotlib import rc_context
+
+    check_suffix(path, FIGURES)
+    editable = rc_context({"svg.fonttype": "none", "svg.hashsalt": "arglink", "pdf.fonttype": 42})
+    with editable, replacing(path) as scratch:
+        result.savefig(scratch, dpi=150, bbox_inches="tight")
+
+
+def check_suffix(path: Path, suffixes: tuple[str, ...]) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise ArglinkError(f"{path}: the name must end in {' or '.join(suffixes)}")
+
+
+def to_csv(table: pd.DataFrame) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    cells = _flat(table).map(_guard).rename(columns=_guard)
+    return cells.to_csv(index=False, lineterminator="\r\n", float_format="%.6g")
+
+
+def unguard(cell: str) -> str:
+    """The text that `to_csv` was given."""
+    return cell[1:] if re.match(f"'{_FORMULA}", cell) else cell
+
+
+def to_latex(table: pd.DataFrame) -> str:
+    """A `tabular` that needs no package."""
+    table = _flat(table)
+    aligned = "".join("r" if kind.kind in "iuf" else "l" for kind in table.dtypes)
+    rows = [tuple(table.columns), *table.itertuples(index=False)]
+    head, *body = (" & ".join(map(_latex, row)) + r" \\" for row in rows)
+    lines = [
+        f"\\begin{{tabular}}{{{aligned}}}",
+        r"\hline",
+        head,
+        r"\hline",
+        *body,
+        r"\hline",
+        r"\end{tabular}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def to_text(table: pd.DataFrame) -> str:
+    """For a terminal, which must not be sent the control characters of a user's text."""
+    if table.empty:
+        return "  ".join(map(str, table.columns)) + "\n"
+    cells = _flat(table).map(lambda cell: one_line(cell) if isinstance(cell, str) else cell)
+    return cells.to_string(index=False, float_format="{:.3f}".format, na_rep="-") + "\n"
+
+
+def one_line(text: str) -> str:
+    return re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", text)
+
+
+def _flat(table: pd.DataFrame) -> pd.DataFrame:
+    return table.reset_index() if any(table.index.names) else table
+
+
+def _guard(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and re.match(_FORMULA, cell) else cell
+
+
+def _latex(cell: object) -> str:
+    if isinstance(cell, float):
+        return "--" if cell != cell else f"${cell:.3f}$"
+    escaped = "".join(_LATEX.get(mark, mark) for mark in one_line(str(cell)))
+    return re.sub(_LIGATURE, r"\g<0>{}", escaped)

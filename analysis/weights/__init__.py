@@ -1,0 +1,1 @@
+"""A combiner's weights, as a linguist reads them."""

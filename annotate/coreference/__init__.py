@@ -1,0 +1,1 @@
+"""Mentions, speakers and chains."""

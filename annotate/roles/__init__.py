@@ -1,0 +1,1 @@
+"""Predicates and their explicit roles."""

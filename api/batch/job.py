@@ -1,0 +1,86 @@
+"""What to do with each document, and with which model."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..data.document import Document
+from ..data.errors import ArglinkError
+from ..data.formats.item import Item, Text
+
+if TYPE_CHECKING:
+    from ..ensemble.links import Link
+    from ..ensemble.model import Linker
+
+
+@dataclass(frozen=True)
+class Settings:
+    """All that a result depends on, besides the document and the model."""
+
+    all: bool = False
+    threshold: float | None = None
+    corpus: str = ""
+    predicates: tuple[str, ...] = ()
+    roles: tuple[str, ...] = ()
+    always_link: bool = False
+
+    def __post_init__(self) -> None:
+        if self.threshold is not None and not 0 <= self.threshold <= 1:
+            raise ArglinkError(f"the threshold is a probability, from 0 to 1, and not {self.threshold}")
+        for role in self.roles:
+            if not re.fullmatch(r"arg[0-9]|(?!arg[^u])[a-z][a-z -]+", role):
+                raise ArglinkError(f"the role {role!r:.40} is not like arg0, nor a name like agent")
+
+    def keeps(self, link: "Link") -> bool:
+        names = (link.predicate.text.lower(), link.roleset, link.roleset.rpartition(".")[0])
+        return (
+            (self.all or link.filler is not None)
+            and (not self.predicates or any(name in self.predicates for name in names))
+            and (not self.roles or link.role in self.roles or link.role_name in self.roles)
+        )
+
+
+def lower_names(names: str | Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted({name.lower() for name in ([names] if isinstance(names, str) else names)}))
+
+
+class Job:
+    """The model is loaded when a document first needs it, so that bad input is refused at once."""
+
+    def __init__(self, model: "str | Path | Linker", device: str, settings: Settings) -> None:
+        self.wanted, self.device, self.settings = model, device, settings
+        self._ready = False
+
+    @cached_property
+    def model(self) -> "Linker":
+        from .. import models
+
+        named = self.wanted
+        model = models.load(named, device=self.device) if isinstance(named, str | Path) else named
+        if self.settings.corpus:
+            model.check_corpus(self.settings.corpus)
+        return model
+
+    def run(self, item: Item) -> "tuple[Document, list[Link]] | ArglinkError":
+        """A fault of the document is returned. One of the model, which every document would meet, is raised."""
+        content, settings = item.content, self.settings
+        if isinstance(content, ArglinkError):
+            return content
+        model = self.model
+        if not content.text.strip() and not (isinstance(content, Text) and content.targets):
+            return Document(item.id, content.text, (), ()), []
+        if not self._ready:
+            model.read("")  # loads the encoder onto its device
+            self._ready = True
+        try:
+            document = content.onto(model.read(content.text)) if isinstance(content, Text) else content
+            document = replace(document, id=item.id, corpus=settings.corpus or document.corpus)
+            links = model.decide(document, always_link=settings.always_link, threshold=settings.threshold)
+        except ArglinkError as error:
+            return ArglinkError(f"{item.place}: {error}")
+        except Exception as error:  # such as running out of memory: the other documents must still go on
+            return ArglinkError(f"{item.place}: the model failed on it: {type(error).__name__}: {error}")
+        return document, list(filter(settings.keeps, links))

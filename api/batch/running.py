@@ -1,0 +1,104 @@
+"""Running a model over a stream of documents, into a folder, so that a second run goes on where one stopped."""
+
+import logging
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple
+
+from ..data.errors import ArglinkError
+from ..data.files import digest
+from ..data.formats.item import Item
+from ..data.progress import track
+from .formats import Format
+from .job import Job
+from .results_folder import ResultsFolder, open_folder
+from .seen import distinct
+
+log = logging.getLogger("arglink")
+Outcome = dict[str, bytes] | ArglinkError
+
+
+@dataclass
+class Summary:
+    """How a batch went. Skipped documents already had their results."""
+
+    done: int = 0
+    skipped: int = 0
+    failures: list[tuple[str, str]] = field(default_factory=list)
+    """The id and the cause of each."""
+
+    @property
+    def failed(self) -> int:
+        return len(self.failures)
+
+
+class Task(NamedTuple):
+    item: Item
+    name: str
+    key: str
+
+
+def run_batch(
+    job: Job,
+    items: Iterable[Item],
+    out: Path,
+    format: Format,
+    scheduler: str | None,
+    total: int | None = None,
+) -> Summary:
+    summary = Summary()
+    with open_folder(out, format) as folder:
+        tasks = _tasks(job, track(distinct(items), "documents", total), folder, summary)
+        if scheduler:
+            from .cluster import on_cluster
+
+            outcomes = on_cluster(scheduler, job, format, tasks)
+        else:
+            outcomes = _here(job, format, tasks)
+        with closing(outcomes):
+            for task, outcome in outcomes:
+                if isinstance(outcome, ArglinkError):
+                    _fail(summary, task.item, str(outcome))
+                else:
+                    folder.write(task.name, task.key, outcome)
+                    summary.done += 1
+    return summary
+
+
+def work(job: Job, format: Format, item: Item) -> Outcome:
+    outcome = job.run(item)
+    return (
+        outcome if isinstance(outcome, ArglinkError) else dict(zip(format.suffixes, format.render(*outcome)))
+    )
+
+
+def _here(job: Job, format: Format, tasks: Iterable[Task]) -> Generator[tuple[Task, Outcome], None, None]:
+    return ((task, work(job, format, task.item)) for task in tasks)
+
+
+def _tasks(job: Job, items: Iterable[Item], folder: ResultsFolder, summary: Summary) -> Iterator[Task]:
+    """The documents that need the model. Results that no longer hold are removed on the way."""
+    release = version("arglink")
+    for item in items:
+        name, first = folder.claim(item.id)
+        if isinstance(item.content, ArglinkError):
+            if first:
+                folder.clear(name)
+            _fail(summary, item, str(item.content))
+            continue
+        folder.use_model(job.model.signature)
+        key = digest(release, folder.model, job.settings, item.id, item.content)
+        if folder.has(name, key):
+            summary.skipped += 1
+        elif obstacle := folder.clear(name):
+            _fail(summary, item, f"{item.place}: {obstacle}")
+        else:
+            yield Task(item, name, key)
+
+
+def _fail(summary: Summary, item: Item, cause: str) -> None:
+    log.error("%s", cause)
+    summary.failures.append((item.id, cause))

@@ -1,0 +1,1 @@
+"""AMR graphs, their alignment to tokens, and native MS-AMR."""

@@ -1,0 +1,188 @@
+"""Users' CoNLL-U: streamed by document, checked, and with offsets into its own `# text`."""
+
+import logging
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from ..document import BLANK, Document
+from ..errors import ArglinkError
+from ..limits import MAX_CHARACTERS, MAX_SENTENCE
+from .conllu import Draft
+from .item import NOT_TEXT, Item, Target, align, make_target, with_targets
+from .ud import TAGS, foreign_relations, in_cycle, mark_blank_features
+
+log = logging.getLogger("arglink")
+COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
+INDEX = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
+PART = re.compile(r"\[\d+/\d+\]")
+"""What marks the parts of a discontinuous mention. Each part becomes a mention."""
+
+
+def conllu_items(lines: Iterable[str], name: str, stem: str) -> Iterator[Item]:
+    """A document without an id gets `stem` and, unless it is the first, the number of its line."""
+    reader: _Reader | None = _Reader(stem, name, 1)
+    for number, line in enumerate(lines, 1):
+        line = line.removeprefix("\ufeff").rstrip()  # files that were joined keep their byte-order marks
+        key, value = _comment(line)
+        if key.partition(" ")[0] == "newdoc":
+            first = reader is not None and not reader.begun
+            if reader and not first:
+                yield reader.item()
+            id = value or (stem if first else f"{stem}-{number}")
+            reader = reader if reader and first else _Reader(id, name, number)
+            reader.id, reader.begun = id, True
+        if reader:
+            try:
+                reader.add(line, number)
+            except ArglinkError as error:
+                yield Item(reader.id, reader.place, error)
+                reader = None
+    if reader:
+        yield reader.item()
+
+
+def _comment(line: str) -> tuple[str, str]:
+    key, _, value = line[1:].partition("=") if line.startswith("#") else ("", "", "")
+    return key.strip(), value.strip()
+
+
+@dataclass
+class _Sentence:
+    line: int = 0
+    text: str = ""
+    forms: list[str] = field(default_factory=list)
+    """The tokens as they are written; a multiword token is one."""
+    gaps: list[str] = field(default_factory=list)
+    words: list[list[str]] = field(default_factory=list)
+    """Those of each form."""
+    heads: list[int] = field(default_factory=list)
+    joined_until: int = 0
+
+
+class _Reader:
+    def __init__(self, id: str, name: str, line: int) -> None:
+        self.id, self.name, self.place, self.begun = id, name, f"{name}: line {line}", False
+        self.draft, self.sentence = Draft(id), _Sentence()
+        self.pieces: list[str] = []
+        self.offsets: list[tuple[int, int]] = []
+        self.named: list[tuple[int, Target]] = []
+        self.length, self.gap = 0, ""
+        self.parsed: bool | None = None
+
+    def item(self) -> Item:
+        return Item.attempt(self.id, self.place, self._document)
+
+    def add(self, line: str, number: int) -> None:
+        place = f"{self.name}: line {number}"
+        key, value = _comment(line)
+        if NOT_TEXT.search(line):
+            raise ArglinkError(f"{place}: holds a NUL or is not UTF-8; save the file as UTF-8")
+        if not line:
+            self._end_sentence()
+        elif not line.startswith("#"):
+            self.begun, self.sentence.line = True, self.sentence.line or number
+            try:
+                self._row([column.strip() for column in line.split("\t")], place)
+            except ValueError as error:
+                raise ArglinkError(f"{place}: {error}") from error
+        elif key in ("newpar", "newpar id"):
+            self.gap = self.gap and "\n\n"
+        elif key in ("speaker", "speaker_id"):
+            self.draft.speaker = value
+        elif key == "text":
+            self.sentence.text = self.sentence.text or value
+        elif key == "global.columns" and value.split() != COLUMNS:
+            raise ArglinkError(f"{place}: declares other columns than the ten of CoNLL-U")
+        if max(self.length, self.draft.length) > MAX_CHARACTERS:
+            raise ArglinkError(
+                f"{self.place}: the document is over the limit of {MAX_CHARACTERS:,} characters; "
+                "split it with `# newdoc`"
+            )
+
+    def _row(self, columns: list[str], place: str) -> None:
+        if len(columns) != len(COLUMNS) or not all(columns):
+            raise ValueError(f"expected 10 columns split by tabs, found {sum(map(bool, columns))}")
+        sentence, form = self.sentence, columns[1]
+        expected, index = len(sentence.heads) + 1, INDEX.fullmatch(columns[0])
+        if not index or int(index[1]) != expected - (index[2] == "."):
+            raise ValueError(f"the ID is {columns[0]!r:.20}, but word {expected} of the sentence is due")
+        if expected > MAX_SENTENCE and index[2] != ".":
+            raise ValueError(f"the sentence is over the limit of {MAX_SENTENCE:,} tokens")
+        misc = dict(pair.partition("=")[::2] for pair in columns[9].split("|"))
+        if index[2] == "-" and (expected <= sentence.joined_until or int(index[3]) <= expected):
+            raise ValueError(f"the multiword token {columns[0]} is empty, or overlaps another")
+        if index[2] != "." and expected > sentence.joined_until:
+            sentence.forms.append(form)
+            sentence.gaps.append("" if misc.get("SpaceAfter") == "No" else " ")
+            sentence.words.append([])
+        if index[2] == "-":
+            sentence.joined_until = int(index[3])
+        elif not index[2]:
+            sentence.words[-1].append(form)
+            sentence.heads.append(self._head(columns) - 1)
+            columns[6:8] = str(sentence.heads[-1] + 1), columns[7].lower()
+            if "Roleset" in misc and "Resolve" not in misc:
+                raise ValueError("Roleset needs Resolve=Yes, or Resolve=arg0,arg1…, beside it")
+            if "Resolve" in misc:
+                roles = [] if misc["Resolve"] == "Yes" else misc["Resolve"].split(",")
+                self.named.append(
+                    (len(self.draft.words), make_target(0, 0, misc.get("Roleset", ""), roles, place))
+                )
+        self.draft.add([*columns[:9], PART.sub("", columns[9])])
+
+    def _head(self, columns: list[str]) -> int:
+        tag, head, relation = columns[3], columns[6], columns[7]
+        if tag != BLANK and tag not in TAGS:
+            raise ValueError(f"the UPOS {tag!r:.20} is not in Universal Dependencies; write _ for every UPOS")
+        parsed = relation != BLANK
+        if self.parsed not in (None, parsed):
+            raise ValueError("DEPREL must be given for all of a document's words, or be _ for all")
+        self.parsed = parsed
+        if parsed and foreign_relations([relation]):
+            raise ValueError(
+                f"the relation {relation!r:.20} is not in Universal Dependencies 2; "
+                "write _ for every DEPREL to have the words parsed"
+            )
+        if parsed and not re.fullmatch("[0-9]{1,9}", head):
+            raise ValueError(f"HEAD is {head!r:.20}, and not a number")
+        return int(head) if parsed else 0
+
+    def _end_sentence(self) -> None:
+        sentence = self.sentence
+        if not sentence.line:
+            return
+        place, count = f"{self.name}: the sentence at line {sentence.line}", len(sentence.heads)
+        if not count or max(sentence.joined_until, max(sentence.heads) + 1) > count:
+            raise ArglinkError(f"{place}: has {count} words, but a HEAD or an ID points past them")
+        if (token := in_cycle(sentence.heads)) is not None:
+            raise ArglinkError(f"{place}: the heads form a cycle through word {token + 1}")
+        for entity, starts in self.draft.opened.items():
+            if starts:
+                raise ArglinkError(f"{place}: a mention of entity {entity:.40} opens, and does not close")
+        self.draft.opened.clear()
+        text = sentence.text or "".join(map("".join, zip(sentence.forms, [*sentence.gaps[:-1], ""])))
+        first = self.length + len(self.gap)
+        for (start, end), words in zip(align(sentence.forms, text, f"{place}, `# text`"), sentence.words):
+            spelled = "".join(words) == text[start:end]  # else each word stands for the whole token
+            for word in words:
+                self.offsets.append((first + start, first + (start + len(word) if spelled else end)))
+                start += len(word) * spelled
+        self.pieces += [self.gap, text]
+        self.length, self.gap, self.sentence = first + len(text), " ", _Sentence()
+        self.draft.end_sentence()
+
+    def _document(self) -> Document:
+        self._end_sentence()
+        if zeros := sum(start >= end for spans in self.draft.spans.values() for start, end in spans):
+            log.warning("%s: %d mentions are empty nodes alone, and cannot be fillers", self.place, zeros)
+        document = self.draft.finish()
+        document = replace(
+            document,
+            id=self.id,
+            text="".join(self.pieces),
+            offsets=tuple(self.offsets),
+            syntax=mark_blank_features(document.parse),
+        )
+        targets = [Target(*self.offsets[token], *target[2:]) for token, target in self.named]
+        return with_targets(document, targets) if targets else document

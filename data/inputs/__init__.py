@@ -1,0 +1,1 @@
+"""Finding users' files, and making their text ready for the model."""

@@ -1,0 +1,1 @@
+"""The weights that merge the submodels' scores, and how they are fitted."""

@@ -1,0 +1,1 @@
+"""Training parts and models from corpora."""

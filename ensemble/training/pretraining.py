@@ -1,0 +1,33 @@
+"""Pretraining one part."""
+
+import random
+from importlib import import_module
+from pathlib import Path
+
+import torch
+
+from ...annotate.training.context import Workbench
+from ...data.errors import ArglinkError
+from ...data.files import data_folder
+from ...data.lexicon import Lexicon
+from ..parts import ANNOTATION, Parts
+
+
+def pretrain(
+    name: str, out: str | Path, *, data: str | Path | None = None, seed: int = 0, device: str = "cpu"
+) -> dict[str, float]:
+    """Train one part into the folder `out`, which holds the parts that it builds on. Gives its held-out measures."""
+    bench = Workbench(data_folder(data), Path(out), seed, device)
+    Parts(bench.parts).file(name)
+    if name == "deixis":
+        raise ArglinkError("deixis has no weights of its own: it is derived from selectional_preference")
+    if name == "lexicon":
+        lexicon = Lexicon.compile(bench.data)
+        lexicon.save(bench.parts)
+        return {"rolesets": len(lexicon.rolesets)}
+    random.seed(seed)
+    torch.manual_seed(seed)
+    package = "arglink.annotate.training" if name in ANNOTATION else "arglink.submodels.training"
+    part = import_module(f"{package}.{name}").pretrain(bench)
+    part.save(bench.parts)
+    return dict(part.measures)

@@ -1,0 +1,1 @@
+"""What the submodels read of a role and its candidates."""

@@ -1,0 +1,107 @@
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+from synthetic import make_table
+
+import arglink
+from arglink import ArglinkError
+from arglink.analysis.evaluation.scoring import score
+from arglink.analysis.experiments.held_out import shuffle_constructions
+from arglink.ensemble.training.folds import held_out_decisions, outcomes
+
+
+@pytest.fixture(scope="module")
+def table():
+    return make_table(24)
+
+
+@pytest.fixture(scope="module")
+def rows(table):
+    return arglink.ablate(table, folds=3).set_index(["variant", "method", "setting", "measure"]).sort_index()
+
+
+def test_leaving_out_a_submodel_costs_only_if_it_matters(rows):
+    for method in ("refitted", "zeroed"):
+        lost, idle = (
+            rows.loc[f"without {name}", method, "link-only", "f1"] for name in ("salience", "deixis")
+        )
+        assert lost["difference_high"] < 0 and lost["p"] <= lost["q"] < 0.01
+        assert idle["difference_low"] <= 0 <= idle["difference_high"] and idle["p"] > 0.05
+        assert rows.loc["without salience", method, "full", "log loss"]["difference_low"] > 0
+
+
+def test_a_refit_is_the_cross_validation_of_the_subset(table, rows):
+    decisions = held_out_decisions(table, partial(arglink.fit, submodels=["narrative", "deixis"]), folds=3)
+    row = rows.loc["without salience", "refitted", "full", "f1"]
+    assert row["value"] == pytest.approx(score(outcomes(decisions)).f1)
+    assert row["difference"] == pytest.approx(
+        row["value"] - rows.loc["full", "refitted", "full", "f1"]["value"]
+    )
+    assert "without salience,refitted|setting:full" in row["signature"]
+
+
+def test_a_twin_makes_up_for_a_submodel_only_when_refitted(table):
+    subset = ["salience", "narrative", "deixis"]
+    rows = arglink.ablate(table.assign(twin=table["salience"]), subsets=[subset], folds=3)
+    loss = rows.query("variant == 'without twin' and measure == 'log loss'").set_index("method")
+    assert abs(loss["difference"]["refitted"]) < 0.02 < loss["difference_low"]["zeroed"]
+
+
+def test_presets_name_each_variant_once():
+    presets = [
+        "all-subsets",
+        "one-alone",
+        "no-construction-weights",
+        "no-corpus-weights",
+        "shuffled-constructions",
+    ]
+    rows = arglink.ablate(make_table(4), presets=presets, folds=2).query("measure == 'log loss'")
+    methods = rows.groupby("variant")["method"].agg(list)
+    assert len(methods) == 10 and methods["only deixis"] == methods["no corpus weights"] == [
+        "refitted",
+        "zeroed",
+    ]
+    assert methods["shuffled constructions"] == methods["full"] == ["refitted"]
+
+
+def test_a_seed_decides_the_result():
+    run = partial(arglink.ablate, make_table(6), presets="no-corpus-weights", methods="zeroed", folds=2)
+    both = run(seeds=[0, 1])
+    pd.testing.assert_frame_equal(both[both["seed"] == 1].reset_index(drop=True), run(seeds=[1]))
+    assert both.query("variant == 'full' and measure == 'log loss'")["value"].nunique() == 2
+
+
+def test_more_training_data_is_used_and_not_scored(table):
+    small = make_table(2, 12, corpus="small", seed=3)
+    run = partial(arglink.ablate, small, subsets=["salience"], methods="zeroed", folds=2)
+    alone, helped = run().iloc[2], run(also_train=table).iloc[2]
+    assert helped["value"] < alone["value"] and helped["signature"].startswith("data:small:")
+    with pytest.raises(ArglinkError, match="both trained on and scored"):
+        run(also_train=small)
+
+
+def test_a_shuffle_keeps_roles_whole_and_corpora_as_mixed_as_they_were(table):
+    both = pd.concat([table, make_table(2, corpus="more").assign(construction="other")], ignore_index=True)
+    shuffled = shuffle_constructions(both, 0)
+    assert 0.3 < np.mean(shuffled["construction"] != both["construction"]) < 0.7
+    assert shuffled.groupby(["corpus", "document", "gap"])["construction"].nunique().max() == 1
+    assert shuffled.value_counts(["corpus", "construction"]).equals(
+        both.value_counts(["corpus", "construction"])
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"subsets": [["cloze"]]}, "no submodel 'cloze'; choose from: salience"),
+        ({"subsets": [[]]}, "at least one submodel"),
+        ({"presets": ["some"]}, "no preset 'some'"),
+        ({"seeds": []}, "one seed"),
+        ({"folds": 99}, "cannot make 99 folds"),
+    ],
+)
+def test_a_bad_request_is_refused(table, options, message):
+    with pytest.raises(ArglinkError, match=message):
+        arglink.ablate(table, **options)

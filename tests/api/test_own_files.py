@@ -1,0 +1,127 @@
+"""Users' own files through the shipped model. Nothing here depends on particular weights."""
+
+import json
+import re
+import textwrap
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import spacy
+
+import arglink
+from arglink import models
+from arglink.data.document import BLANK
+from arglink.data.formats.conllu_input import conllu_items
+from arglink.data.formats.ud import foreign_relations
+
+STORY = (
+    'Nora sold the old boat to her neighbour. "I didn\'t want the money," she said. "It\'s Tom\'s now."\n\n'
+    "The sale was quick. He paid on Monday and left for the coast, but he never arrived."
+)
+USAGE = (Path(__file__).parents[2] / "docs" / "usage.md").read_text(encoding="utf-8")
+
+
+def linked(model, path, content, **options):
+    path.write_bytes(content.encode())
+    results = list(arglink.link_each(path, model=model, all=True, **options))
+    assert not any(result.error for result in results)
+    return [link for result in results for link in result.links]
+
+
+def decisions(links):
+    return [(link.key, link.probability, [found.tokens for found in link.candidates]) for link in links]
+
+
+@pytest.fixture(scope="module")
+def clean(model):
+    return model.link(STORY, all=True)
+
+
+@pytest.fixture
+def shared(model, monkeypatch):
+    monkeypatch.setattr(models, "load", lambda *_, **__: model)
+    monkeypatch.setattr(arglink, "load", models.load, raising=False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\n\n".join(textwrap.fill(paragraph, 30) for paragraph in STORY.split("\n\n")) + "\n",
+        "\ufeff" + STORY.replace(" the ", "\nthe ").replace("\n", "\r\n"),
+        re.sub(r'"(.*?)"', r"“\1”", STORY).replace("'", "’"),
+        "\t" + STORY.replace(". ", ".  ").replace("old ", "old\xa0").replace("\n\n", " \n \n\n"),
+    ],
+    ids=["hard-wrapped", "CRLF and BOM", "curly quotes", "odd spaces"],
+)
+def test_text_as_people_save_it_gives_the_same_links(model, clean, tmp_path, text):
+    links = linked(model, tmp_path / "story.txt", text)
+    assert clean and decisions(links) == decisions(clean)
+    for phrase in (phrase for link in links for phrase in (link.predicate, *link.candidates)):
+        assert text.removeprefix("\ufeff")[phrase.start : phrase.end] == phrase.text
+
+
+def test_a_predicate_named_without_a_roleset_gets_the_roles_that_it_would_have_had(model, clean, tmp_path):
+    predicate = clean[-1].predicate
+    row = {"text": STORY, "predicates": [{"start": predicate.start, "end": predicate.end}]}
+    links = linked(model, tmp_path / "in.jsonl", json.dumps(row))
+    assert [link.key for link in links] == [link.key for link in clean if link.predicate == predicate]
+
+
+def test_any_word_can_be_named_as_a_predicate(model, tmp_path):
+    named = {"start": 25, "end": 32, "roleset": "zorble.01", "roles": ["arg3"]}
+    row = {"text": "Ann met Bob in town. The zorbles ended.", "predicates": [named]}
+    (link,) = linked(model, tmp_path / "in.jsonl", json.dumps(row))
+    assert (link.predicate.text, link.roleset, link.role) == ("zorbles", "zorble.01", "arg3")
+
+
+def test_a_change_of_speaker_starts_a_sentence(model):
+    document = replace(model.read("I think that I know"), speakers=("Ann",) * 3 + ("Bob",) * 2)
+    annotated, _ = model.scorer.annotator.annotate(document)
+    assert 3 in annotated.sentence_starts
+    assert [annotated.speakers[annotated.sentence_of(token)] for token in (0, 3)] == ["Ann", "Bob"]
+
+
+def test_the_parser_fills_only_the_columns_that_a_user_left_blank(model):
+    rows = [("The", "DET", "Entity=(e1"), ("sale", "X", "Entity=e1)"), ("ended", "VERB", "_")]
+    lines = [f"{n}\t{word}\t_\t{tag}\t_\t_\t_\t_\t_\t{misc}" for n, (word, tag, misc) in enumerate(rows, 1)]
+    (item,) = conllu_items(lines, "f", "f")
+    annotated, _ = model.scorer.annotator.annotate(item.content)
+    assert [word.tag for word in annotated.parse] == ["DET", "X", "VERB"]
+    assert not any(BLANK in word for word in annotated.parse)
+    assert annotated.entities == (((0, 2, 1),),)
+
+
+def test_the_pipeline_parses_a_doc_and_the_component_agrees_with_the_model(model, clean, shared):
+    doc = model.scorer.annotator.pipeline.nlp(" " + STORY)
+    assert not foreign_relations(token.dep_ for token in doc)
+    assert all(token.pos_ and token.lemma_ for token in doc if not token.is_space)
+    assert all(sum(token.dep_ == "ROOT" for token in sentence) == 1 for sentence in doc.sents)
+    nlp = spacy.blank("en")
+    nlp.add_pipe("arglink", config={"all": True})
+    expected = [(link.predicate.text, link.role, link.probability) for link in clean]
+    for given in (doc, STORY):
+        assert [
+            (link.predicate.text, link.role, link.probability) for link in nlp(given)._.arglink
+        ] == expected
+
+
+def test_links_come_back_from_brat_as_a_corpus(model, clean, tmp_path):
+    (tmp_path / "story.txt").write_text(STORY)
+    arglink.link_files(tmp_path / "story.txt", tmp_path / "brat", format="brat", model=model, threshold=0)
+    corpus = tmp_path / "data" / "train" / "mine"
+    arglink.import_brat(tmp_path / "brat", corpus)
+    assert arglink.predict(corpus, tmp_path / "out", model=model, always_link=True).done == 1
+    score = arglink.evaluate(corpus, tmp_path / "out")
+    assert score.roles == score.recoverable == len(clean) and score.f1 > 0.5
+
+
+def test_the_examples_in_the_manual_run(model, shared, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "notes").mkdir()
+    lines = "".join(re.findall(r"```jsonl\n(.*?)```", USAGE, re.S))
+    assert linked(model, tmp_path / "in.jsonl", lines)
+    (tmp_path / "notes" / "a.txt").write_text("Ann paid.")
+    for example in re.findall(r"```python\n(.*?)```", USAGE, re.S):
+        exec(example, {})
+        assert "arrived" in capsys.readouterr().out
