@@ -23,7 +23,7 @@ TAG_NAMES = {
 NUMBER_NAMES = {"arg0": "agent", "arg1": "patient"}
 
 
-class Slot(NamedTuple):
+class RoleEntry(NamedTuple):
     """What PropBank says of one role. Each field is empty where it says nothing."""
 
     tag: str = ""
@@ -75,8 +75,8 @@ class Lexicon:
     def roles(self, roleset: str) -> list[str]:
         return sorted(self._entry(roleset).get("roles", ()))
 
-    def slot(self, roleset: str, role: str) -> Slot:
-        return Slot(*self._entry(roleset).get("roles", {}).get(role, ()))
+    def slot(self, roleset: str, role: str) -> RoleEntry:
+        return RoleEntry(*self._entry(roleset).get("roles", {}).get(role, ()))
 
     def aliases(self, roleset: str) -> list[str]:
         """The words that evoke a roleset, each with `.v`, `.n`, `.j` or another part of speech."""
@@ -125,11 +125,13 @@ class Lexicon:
         return dict(senses)
 
 
-def _slot(role: Element) -> Slot:
+def _slot(role: Element) -> RoleEntry:
     links = [(link.get("resource"), link.get("class", ""), link.text or "") for link in role.iter("rolelink")]
     verbnet = Counter(name.lower().strip("? ") for resource, _, name in links if resource == "VerbNet")
     framenet = {f"{frame}.{name}".lower(): None for resource, frame, name in links if resource == "FrameNet"}
-    return Slot(role.get("f", "").upper(), max(verbnet, key=verbnet.__getitem__, default=""), tuple(framenet))
+    return RoleEntry(
+        role.get("f", "").upper(), max(verbnet, key=verbnet.__getitem__, default=""), tuple(framenet)
+    )
 
 
 @lru_cache(maxsize=4096)

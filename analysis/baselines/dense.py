@@ -18,9 +18,9 @@ from ...ensemble.table import role_starts
 from ...submodels.features.syntax import syntactic_context
 from ...submodels.protocol import Gap
 from .features import binned, feature_column, matrix, searched, vocabulary
+from .indexed import IndexedDiscourse
 from .linear import by_corpus
 from .protocol import OUT, Baseline, Weights
-from .scene import Scene
 
 WIDTH, BATCH, DROPOUT, DECAY = 32, 64, 0.3, 5.0
 JOINT, TUNING = (6, 0.005), (2, 0.002)
@@ -32,23 +32,27 @@ LAYERS = ("input", "hidden", "hidden bias", "output", "output bias")
 Network = list[Tensor]
 
 
-def describe(scene: Scene, gap: Gap) -> list[list[str]]:
-    discourse, document, (_, roleset, role) = scene.discourse, scene.document, gap.role
-    context, arguments = syntactic_context(document, gap.token)[0], scene.arguments(gap)
+def describe(indexed: IndexedDiscourse, gap: Gap) -> list[list[str]]:
+    discourse, document, (_, roleset, role) = indexed.discourse, indexed.document, gap.role
+    context, arguments = syntactic_context(document, gap.token)[0], indexed.arguments(gap)
     common = [
         *discourse.lexicon.features(roleset, role),
         f"context={context}",
         f"context,role={context},{role}",
         f"predicate's relation={document.parse[gap.token].relation}",
         f"stated,role={sorted(arguments)},{role}",
-        f"usually stated={scene.expected(gap)}",
+        f"usually stated={indexed.expected(gap)}",
     ]
-    routes, shares = paths(document, gap.token, 3), scene.knowledge.type_shares(roleset, role)
+    routes, shares = paths(document, gap.token, 3), indexed.knowledge.type_shares(roleset, role)
     taken = {discourse.entity_at.get(head) for head in arguments.values()}
-    same = {entity for _, entity in scene.statements(gap)}
+    same = {entity for _, entity in indexed.statements(gap)}
     rows = []
-    for place, ((entity, mention), near) in enumerate(zip(gap.candidates, scene.window(gap))):
-        head, word, filled = mention.head, document.parse[mention.head], scene.filled.get(entity) or Counter()
+    for place, ((entity, mention), near) in enumerate(zip(gap.candidates, indexed.window(gap))):
+        head, word, filled = (
+            mention.head,
+            document.parse[mention.head],
+            indexed.filled.get(entity) or Counter(),
+        )
         rows.append(
             [
                 *common,
@@ -57,10 +61,10 @@ def describe(scene: Scene, gap: Gap) -> list[list[str]]:
                 f"relation={word.relation}",
                 f"preposition={marker(document, head)}",
                 f"kind={discourse.kinds[mention]}",
-                f"type={scene.chain_type(entity, mention, gap.token)}",
-                f"type's share={round(log2(shares.get(scene.supersense[head], 0) + 1e-3))}",
+                f"type={indexed.chain_type(entity, mention, gap.token)}",
+                f"type's share={round(log2(shares.get(indexed.supersense[head], 0) + 1e-3))}",
                 f"length={binned(mention.end - mention.start)}",
-                f"sentence distance={binned(scene.back(gap, head))}",
+                f"sentence distance={binned(indexed.back(gap, head))}",
                 f"distance={binned(gap.token - head)}",
                 f"rank={binned(place)}",
                 f"path={routes.get(head)}",
@@ -74,8 +78,8 @@ def describe(scene: Scene, gap: Gap) -> list[list[str]]:
     return rows
 
 
-def columns(scene: Scene, gaps: Sequence[Gap]) -> dict[str, np.ndarray]:
-    return {"features": feature_column(gaps, lambda gap: describe(scene, gap))}
+def columns(indexed: IndexedDiscourse, gaps: Sequence[Gap]) -> dict[str, np.ndarray]:
+    return {"features": feature_column(gaps, lambda gap: describe(indexed, gap))}
 
 
 def forward(network: Network, inputs: Tensor, training: bool = False) -> Tensor:

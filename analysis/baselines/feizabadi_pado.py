@@ -11,34 +11,34 @@ from ...annotate.syntax.tree import child
 from ...data.document import Mention
 from ...submodels.protocol import Gap
 from .features import binned, examples, feature_column, matrix, vocabulary
+from .indexed import IndexedDiscourse
 from .linear import assess_linear
 from .protocol import Baseline, Weights
-from .scene import Scene
 
 SMOOTHING = 10
 """Each class gets so many imagined examples, whose features are as common as in both classes together."""
 
 
-def describe(scene: Scene, gap: Gap) -> list[list[str]]:
+def describe(indexed: IndexedDiscourse, gap: Gap) -> list[list[str]]:
     """The features of their Table 2, for each entity's nearest mention in the window."""
-    document, role = scene.document, gap.role.name
+    document, role = indexed.document, gap.role.name
     rows: list[list[str]] = []
-    expected = f"expected roles={scene.discourse.lexicon.roles(gap.role.roleset)},{role}"
-    for found, near in zip(gap.candidates, scene.free_window(gap)):
+    expected = f"expected roles={indexed.discourse.lexicon.roles(gap.role.roleset)},{role}"
+    for found, near in zip(gap.candidates, indexed.free_window(gap)):
         if not near:
             rows.append([])
             continue
         mention, word = near[0], document.parse[near[0].head]
-        filled = scene.filled.get(found.entity) or Counter()
+        filled = indexed.filled.get(found.entity) or Counter()
         rows.append(
             [
                 expected,
-                f"semantic type={scene.chain_type(found.entity, mention, gap.token)}",
-                f"frequency={binned(scene.knowledge.frequency.get(word.lemma.lower(), 0)) // 2}",
+                f"semantic type={indexed.chain_type(found.entity, mention, gap.token)}",
+                f"frequency={binned(indexed.knowledge.frequency.get(word.lemma.lower(), 0)) // 2}",
                 f"pos={word.tag}",
-                f"constituent={constituent(scene, mention)}",
-                f"distance={scene.back(gap, mention.head)}",
-                f"salience={len(scene.discourse.entities[found.entity]) > 1}",
+                f"constituent={constituent(indexed, mention)}",
+                f"distance={indexed.back(gap, mention.head)}",
+                f"salience={len(indexed.discourse.entities[found.entity]) > 1}",
                 f"previous role={bool(filled)}",
                 f"same role={filled[role] > 0}",
                 f"role percentage={-(-4 * filled[role] // max(filled.total(), 1))}",
@@ -47,9 +47,9 @@ def describe(scene: Scene, gap: Gap) -> list[list[str]]:
     return rows
 
 
-def constituent(scene: Scene, mention: Mention) -> str:
-    document, word = scene.document, scene.document.parse[mention.head]
-    if word.tag == "VERB" or scene.discourse.kinds[mention] == "event":
+def constituent(indexed: IndexedDiscourse, mention: Mention) -> str:
+    document, word = indexed.document, indexed.document.parse[mention.head]
+    if word.tag == "VERB" or indexed.discourse.kinds[mention] == "event":
         return "VP" if child(document, mention.head, "nsubj", "csubj") is None else "S"
     if word.relation == "nmod:poss":
         return "possessive"
@@ -58,10 +58,10 @@ def constituent(scene: Scene, mention: Mention) -> str:
     return {"ADV": "ADVP", "ADJ": "ADJP"}.get(word.tag, "NP")
 
 
-def columns(scene: Scene, gaps: Sequence[Gap]) -> dict[str, np.ndarray]:
-    expected = np.array([scene.expected(gap) for gap in gaps], bool)
+def columns(indexed: IndexedDiscourse, gaps: Sequence[Gap]) -> dict[str, np.ndarray]:
+    expected = np.array([indexed.expected(gap) for gap in gaps], bool)
     return {
-        "features": feature_column(gaps, lambda gap: describe(scene, gap)),
+        "features": feature_column(gaps, lambda gap: describe(indexed, gap)),
         "wanted": expected.repeat([len(gap.candidates) or 1 for gap in gaps]),
     }
 

@@ -11,25 +11,25 @@ from ...data.document import Mention
 from ...data.formats.frames import roleset_key
 from ...submodels.protocol import Gap
 from .features import binned, examples, feature_column, matrix, vocabulary
+from .indexed import IndexedDiscourse
 from .linear import assess_linear
 from .protocol import Baseline, Weights
-from .scene import Scene
 
 COST = 0.1
 """scikit-learn's C: the inverse of the strength of the L2 penalty."""
 
 
-def describe(scene: Scene, gap: Gap) -> list[list[str]]:
-    common = _filler_independent(scene, gap)
+def describe(indexed: IndexedDiscourse, gap: Gap) -> list[list[str]]:
+    common = _filler_independent(indexed, gap)
     return [
-        [*common, *_of_chain(scene, gap, found.entity, near)] if near else []
-        for found, near in zip(gap.candidates, scene.free_window(gap))
+        [*common, *_of_chain(indexed, gap, found.entity, near)] if near else []
+        for found, near in zip(gap.candidates, indexed.free_window(gap))
     ]
 
 
-def _filler_independent(scene: Scene, gap: Gap) -> list[str]:
-    document, role, word = scene.document, gap.role.name, scene.document.parse[gap.token]
-    slot = scene.discourse.lexicon.slot(gap.role.roleset, role)
+def _filler_independent(indexed: IndexedDiscourse, gap: Gap) -> list[str]:
+    document, role, word = indexed.document, gap.role.name, indexed.document.parse[gap.token]
+    slot = indexed.discourse.lexicon.slot(gap.role.roleset, role)
     following = document.parse[gap.token + 1].tag if gap.token + 1 < len(document.words) else ""
     return [
         f"role={role}",
@@ -42,39 +42,39 @@ def _filler_independent(scene: Scene, gap: Gap) -> list[str]:
         f"next tag={following}",
         f"left siblings={binned(sum(token < gap.token for token in document.children[gap.token]))}",
         f"has a subject,role={child(document, gap.token, 'nsubj') is not None},{role}",
-        f"stated,role={sorted(scene.arguments(gap))},{role}",
-        f"usually stated,tag={scene.expected(gap)},{word.tag}",
-        f"predicate's frequency={binned(scene.knowledge.frequency.get(word.lemma.lower(), 0))}",
+        f"stated,role={sorted(indexed.arguments(gap))},{role}",
+        f"usually stated,tag={indexed.expected(gap)},{word.tag}",
+        f"predicate's frequency={binned(indexed.knowledge.frequency.get(word.lemma.lower(), 0))}",
     ]
 
 
-def _of_chain(scene: Scene, gap: Gap, entity: int, near: list[Mention]) -> list[str]:
-    discourse, parse, role = scene.discourse, scene.document.parse, gap.role.name
+def _of_chain(indexed: IndexedDiscourse, gap: Gap, entity: int, near: list[Mention]) -> list[str]:
+    discourse, parse, role = indexed.discourse, indexed.document.parse, gap.role.name
     target, verbnet = (
         f"{roleset_key(gap.role.roleset)},{role}",
         discourse.lexicon.slot(gap.role.roleset, role).verbnet,
     )
     chain, head = discourse.mentions(entity, gap.token), near[0].head
-    share = scene.knowledge.type_shares(gap.role.roleset, role).get(scene.supersense[head], 0)
-    taken = any(discourse.entity_at.get(token) == entity for token in scene.arguments(gap).values())
+    share = indexed.knowledge.type_shares(gap.role.roleset, role).get(indexed.supersense[head], 0)
+    taken = any(discourse.entity_at.get(token) == entity for token in indexed.arguments(gap).values())
     names = [
-        f"sentence distance={scene.back(gap, head)}",
+        f"sentence distance={indexed.back(gap, head)}",
         f"distance={binned(gap.token - head)}",
         f"head,target={parse[head].lemma},{target}",
         f"head,role={parse[head].lemma},{role}",
         f"tag,role={parse[head].tag},{role}",
         f"relation,role={parse[head].relation},{role}",
-        f"preposition,role={marker(scene.document, head)},{role}",
+        f"preposition,role={marker(indexed.document, head)},{role}",
         f"same governor={parse[head].head == parse[gap.token].head >= 0}",
         f"governs the predicate,role={parse[gap.token].head == head},{role}",
         f"mentions={binned(len(discourse.entities[entity]))}",
         f"mentions in the window={binned(len(near))}",
         f"definite={4 * sum(discourse.kinds[m] == 'definite' for m in chain) // len(chain)}",
-        f"subjects,role={4 * sum(map(scene.is_subject, chain)) // len(chain)},{role}",
+        f"subjects,role={4 * sum(map(indexed.is_subject, chain)) // len(chain)},{role}",
         f"fills another role={taken}",
         f"type's share={round(log2(share + 1e-3))}",
     ]
-    for supersense in dict.fromkeys(scene.supersense[mention.head] for mention in chain):
+    for supersense in dict.fromkeys(indexed.supersense[mention.head] for mention in chain):
         names += [f"type,target={supersense},{target}", f"type,verbnet={supersense},{verbnet or role}"]
     for event in discourse.events(entity, gap):
         filled = f"{roleset_key(event.roleset)},{event.role}"
@@ -85,8 +85,8 @@ def _of_chain(scene: Scene, gap: Gap, entity: int, near: list[Mention]) -> list[
     return names
 
 
-def columns(scene: Scene, gaps: Sequence[Gap]) -> dict[str, np.ndarray]:
-    return {"features": feature_column(gaps, lambda gap: describe(scene, gap))}
+def columns(indexed: IndexedDiscourse, gaps: Sequence[Gap]) -> dict[str, np.ndarray]:
+    return {"features": feature_column(gaps, lambda gap: describe(indexed, gap))}
 
 
 def learn(table: pd.DataFrame) -> Weights:

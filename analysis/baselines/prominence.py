@@ -4,22 +4,22 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from ...submodels.protocol import Gap
+from .indexed import IndexedDiscourse
 from .protocol import OUT, Ranking, rule
-from .scene import Scene
 
 ESTABLISHED = 5
 """An entity with so many earlier mentions is considered even if the window has none: their Chain+Win."""
 
 
-def rank(scene: Scene, gaps: Sequence[Gap]) -> list[Ranking]:
-    return [Ranking(prominence(scene, gap), scene.expected(gap)) for gap in gaps]
+def rank(indexed: IndexedDiscourse, gaps: Sequence[Gap]) -> list[Ranking]:
+    return [Ranking(prominence(indexed, gap), indexed.expected(gap)) for gap in gaps]
 
 
-def prominence(scene: Scene, gap: Gap) -> list[float]:
+def prominence(indexed: IndexedDiscourse, gap: Gap) -> list[float]:
     """Each entity's mentions in the window, less the mean over the entities considered."""
     counts = {}
-    for found, near in zip(gap.candidates, scene.window(gap)):
-        earlier = bisect_left(scene.discourse.entities[found.entity], gap.token, key=lambda m: m.head)
+    for found, near in zip(gap.candidates, indexed.window(gap)):
+        earlier = bisect_left(indexed.discourse.entities[found.entity], gap.token, key=lambda m: m.head)
         if near or earlier >= ESTABLISHED:
             counts[found.entity] = len(near)
     mean = sum(counts.values()) / max(len(counts), 1)

@@ -12,7 +12,7 @@ from ...ensemble.table import role_starts
 from ...submodels.protocol import Gap
 
 if TYPE_CHECKING:
-    from .scene import Scene
+    from .indexed import IndexedDiscourse
 
 Weights = dict[str, np.ndarray]
 OUT = -np.inf
@@ -22,7 +22,7 @@ OUT = -np.inf
 @dataclass(frozen=True)
 class Baseline:
     name: str
-    columns: Callable[["Scene", Sequence[Gap]], dict[str, np.ndarray]]
+    columns: Callable[["IndexedDiscourse", Sequence[Gap]], dict[str, np.ndarray]]
     """All that it reads from a document, in the order of the table's rows."""
     assess: Callable[[Weights, pd.DataFrame], tuple[np.ndarray, np.ndarray]]
     """For each row, a score that ranks a role's candidates, and a probability that decides on the link."""
@@ -38,11 +38,11 @@ class Ranking(NamedTuple):
     """Whether the role is to be linked, given a candidate that is not `OUT`."""
 
 
-def rule(name: str, rank: Callable[["Scene", Sequence[Gap]], Sequence[Ranking]]) -> Baseline:
+def rule(name: str, rank: Callable[["IndexedDiscourse", Sequence[Gap]], Sequence[Ranking]]) -> Baseline:
     """A baseline that learns nothing. Its probability is 1 for a link that it makes, and else 0."""
 
-    def columns(scene: "Scene", gaps: Sequence[Gap]) -> dict[str, np.ndarray]:
-        rows = [(score, wanted) for scores, wanted in rank(scene, gaps) for score in scores or [OUT]]
+    def columns(indexed: "IndexedDiscourse", gaps: Sequence[Gap]) -> dict[str, np.ndarray]:
+        rows = [(score, wanted) for scores, wanted in rank(indexed, gaps) for score in scores or [OUT]]
         scores, wanted = np.array(rows, float).reshape(-1, 2).T
         return {"score": scores, "wanted": wanted > 0}
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from ...data.document import Mention
 from ...submodels.protocol import Gap
+from .indexed import IndexedDiscourse
 from .knowledge import Knowledge, filler_words
 from .protocol import OUT, Ranking, rule
-from .scene import Scene
 
 CATEGORIES = {"NOUN": "NP", "PROPN": "NP", "PRON": "NP", "NUM": "NP", "DET": "NP", "VERB": "S", "AUX": "S"}
 """A phrase's category by its head's tag, where that is not the tag itself."""
@@ -18,11 +18,11 @@ SEEN = 0.02
 """A category with less than this share of a role's fillers counts as never filling it."""
 
 
-def rank(scene: Scene, gaps: Sequence[Gap]) -> list[Ranking]:
-    document, knowledge = scene.document, scene.knowledge
+def rank(indexed: IndexedDiscourse, gaps: Sequence[Gap]) -> list[Ranking]:
+    document, knowledge = indexed.document, indexed.knowledge
 
     def direction(weights: Mapping[str, float]) -> np.ndarray:
-        vectors = scene.discourse.encoder.embeddings(list(weights) or ["."]).numpy()
+        vectors = indexed.discourse.encoder.embeddings(list(weights) or ["."]).numpy()
         total = np.array(list(weights.values()) or [1], np.float32) @ vectors
         return total / max(np.linalg.norm(total), 1e-9)
 
@@ -39,9 +39,9 @@ def rank(scene: Scene, gaps: Sequence[Gap]) -> list[Ranking]:
         vector, tags = prototype(gap.role.roleset, gap.role.name)
         scores = [
             max((float(phrase(m) @ vector) for m in near if document.parse[m.head].tag in tags), default=OUT)
-            for near in scene.free_window(gap)
+            for near in indexed.free_window(gap)
         ]
-        rankings.append(Ranking(scores, scene.expected(gap)))
+        rankings.append(Ranking(scores, indexed.expected(gap)))
     return rankings
 
 

@@ -3,20 +3,22 @@
 from collections.abc import Sequence
 
 from ...submodels.protocol import Gap
+from .indexed import IndexedDiscourse
 from .protocol import OUT, Ranking, rule
-from .scene import Scene
 
 
-def rank(scene: Scene, gaps: Sequence[Gap]) -> list[Ranking]:
+def rank(indexed: IndexedDiscourse, gaps: Sequence[Gap]) -> list[Ranking]:
     return [
-        Ranking([_nearness(scene, found.entity, gap.token) for found in gap.candidates], scene.expected(gap))
+        Ranking(
+            [_nearness(indexed, found.entity, gap.token) for found in gap.candidates], indexed.expected(gap)
+        )
         for gap in gaps
     ]
 
 
-def _nearness(scene: Scene, entity: int, token: int) -> float:
-    mentions = scene.discourse.mentions(entity, token)
-    return max((m.head - token for m in mentions if m.head < token and scene.is_subject(m)), default=OUT)
+def _nearness(indexed: IndexedDiscourse, entity: int, token: int) -> float:
+    mentions = indexed.discourse.mentions(entity, token)
+    return max((m.head - token for m in mentions if m.head < token and indexed.is_subject(m)), default=OUT)
 
 
 BASELINE = rule("recency", rank)

@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 
 from ...submodels.protocol import Gap
+from .indexed import WINDOW, IndexedDiscourse
 from .protocol import OUT, Ranking, rule
-from .scene import WINDOW, Scene
 
 
-def rank(scene: Scene, gaps: Sequence[Gap]) -> list[Ranking]:
-    return [Ranking(nearness(scene, gap), True) for gap in gaps]
+def rank(indexed: IndexedDiscourse, gaps: Sequence[Gap]) -> list[Ranking]:
+    return [Ranking(nearness(indexed, gap), True) for gap in gaps]
 
 
-def nearness(scene: Scene, gap: Gap) -> list[float]:
+def nearness(indexed: IndexedDiscourse, gap: Gap) -> list[float]:
     """Of several instances, the nearest wins."""
     best: dict[int, float] = {}
-    for token, entity in scene.statements(gap):
-        if token != gap.token and 0 <= scene.back(gap, token) <= WINDOW:
+    for token, entity in indexed.statements(gap):
+        if token != gap.token and 0 <= indexed.back(gap, token) <= WINDOW:
             best[entity] = max(best.get(entity, OUT), -abs(token - gap.token))
     return [best.get(found.entity, OUT) for found in gap.candidates]
 

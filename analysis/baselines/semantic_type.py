@@ -3,20 +3,23 @@
 from collections.abc import Sequence
 
 from ...submodels.protocol import Gap
+from .indexed import IndexedDiscourse
 from .protocol import OUT, Ranking, rule
-from .scene import Scene
 
 
-def rank(scene: Scene, gaps: Sequence[Gap]) -> list[Ranking]:
+def rank(indexed: IndexedDiscourse, gaps: Sequence[Gap]) -> list[Ranking]:
     """A role is linked if it is in the commonest pattern of roles that agrees with the stated ones."""
     rankings = []
     for gap in gaps:
-        shares, parse = scene.knowledge.type_shares(gap.role.roleset, gap.role.name), scene.document.parse
+        shares, parse = indexed.knowledge.type_shares(gap.role.roleset, gap.role.name), indexed.document.parse
         scores = [
-            max((shares.get(f"{scene.supersense[m.head]} {parse[m.head].tag}", 0) for m in near), default=OUT)
-            for near in scene.free_window(gap)
+            max(
+                (shares.get(f"{indexed.supersense[m.head]} {parse[m.head].tag}", 0) for m in near),
+                default=OUT,
+            )
+            for near in indexed.free_window(gap)
         ]
-        pattern = scene.knowledge.pattern(gap.role.roleset, scene.arguments(gap))
+        pattern = indexed.knowledge.pattern(gap.role.roleset, indexed.arguments(gap))
         rankings.append(Ranking(scores, gap.role.name in pattern))
     return rankings
 

@@ -10,14 +10,16 @@ from ...ensemble.scorer import Scorer, describe
 from ...ensemble.table import with_answers
 from ...ensemble.training.corpora import Corpora, join_tables, labelled_documents, paths_of
 from ...submodels.discourse import Discourse
+from .indexed import IndexedDiscourse
 from .knowledge import shipped_knowledge
 from .protocol import Baseline
-from .scene import Scene
 
 
 def document_table(discourse: Discourse, baseline: Baseline) -> pd.DataFrame:
     gaps = discourse.gaps()
-    return describe(discourse, gaps).assign(**baseline.columns(Scene(discourse, shipped_knowledge()), gaps))
+    return describe(discourse, gaps).assign(
+        **baseline.columns(IndexedDiscourse(discourse, shipped_knowledge()), gaps)
+    )
 
 
 def corpus_tables(corpora: Corpora, scorer: Scorer, baselines: Sequence[Baseline]) -> list[pd.DataFrame]:
@@ -28,9 +30,9 @@ def corpus_tables(corpora: Corpora, scorer: Scorer, baselines: Sequence[Baseline
     shared, own = [], []
     for document, answers in labelled_documents(corpora):
         discourse = scorer.discourse(document, cache=True)
-        scene, gaps = Scene(discourse, shipped_knowledge()), discourse.gaps()
+        indexed, gaps = IndexedDiscourse(discourse, shipped_knowledge()), discourse.gaps()
         shared.append(with_answers(describe(discourse, gaps), answers))
-        own.append([baseline.columns(scene, gaps) for baseline in baselines])
+        own.append([baseline.columns(indexed, gaps) for baseline in baselines])
     table = join_tables(shared)
     return [
         table.assign(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})

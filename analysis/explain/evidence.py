@@ -34,7 +34,7 @@ class Evidence:
     cloze: str | None
 
 
-class Witness:
+class DocumentEvidence:
     """The evidence in one document."""
 
     def __init__(self, model: Model, document: Document, *, cache: bool) -> None:

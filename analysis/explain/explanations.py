@@ -26,7 +26,7 @@ from .shapley import neutral_scores, probability_values
 if TYPE_CHECKING:
     from shap import Explanation
 
-    from .evidence import Evidence, Witness
+    from .evidence import DocumentEvidence, Evidence
 
 FORMAT = 1
 SCALES = ("score", "probability", "no-link")
@@ -48,7 +48,7 @@ class Explanations:
     """By corpus and name. A bare score table has none."""
     answers: Mapping[tuple[str, str], Answers] = field(default_factory=dict)
     cache: bool = False
-    _witness: "tuple[Document, Witness] | None" = field(default=None, init=False)
+    _last_evidence: "tuple[Document, DocumentEvidence] | None" = field(default=None, init=False)
 
     def __post_init__(self) -> None:
         self.table = self.table.reset_index(drop=True)
@@ -91,11 +91,11 @@ class Explanations:
         document = self.documents.get((row["corpus"], row["document"]))
         if self.model is None or document is None:
             raise ArglinkError("a score table holds no evidence; explain the text or the corpus itself")
-        from .evidence import Witness  # it imports torch
+        from .evidence import DocumentEvidence  # it imports torch
 
-        if self._witness is None or self._witness[0] is not document:
-            self._witness = document, Witness(self.model, document, cache=self.cache)
-        return self._witness[1].evidence(int(row["gap"]), int(row["candidate"]))
+        if self._last_evidence is None or self._last_evidence[0] is not document:
+            self._last_evidence = document, DocumentEvidence(self.model, document, cache=self.cache)
+        return self._last_evidence[1].evidence(int(row["gap"]), int(row["candidate"]))
 
     def summary(self, by: str = "construction", *, scale: str = "score", seed: int = 0) -> pd.DataFrame:
         """Each submodel's mean absolute value and mean value in each group, with 95% intervals.

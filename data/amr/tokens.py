@@ -1,4 +1,4 @@
-"""Splitting a sentence as the AMR releases do. Their habits vary, so some choices are options."""
+"""Splitting a sentence as the AMR releases do. They differ, so some choices are options."""
 
 import re
 from functools import cache
@@ -9,7 +9,7 @@ _TITLES = "Co Corp Dr Gov Inc Jr Ltd Mr Mrs Ms Sen Sr St etc vs"
 _CLITICS = ("n't", "'(?:d|ll|m|re|s|ve)")
 
 
-class Habits(NamedTuple):
+class TokenOptions(NamedTuple):
     split_hyphens: bool = True
     join_marks: bool = True
     """Whether `?!`, `**` and `:-)` are one token each."""
@@ -17,19 +17,19 @@ class Habits(NamedTuple):
     split_cannot: bool = True
 
 
-def tokenise(sentence: str, habits: Habits | None = None) -> list[str]:
-    habits = habits or Habits()
+def tokenise(sentence: str, options: TokenOptions | None = None) -> list[str]:
+    options = options or TokenOptions()
     sentence = sentence.translate(_QUOTES).replace("``", ' " ').replace("''", ' " ')
     for clitic in _CLITICS:
         sentence = re.sub(rf"(?<=\w)(?={clitic}\b)", " ", sentence, flags=re.I)
-    if habits.split_cannot:
+    if options.split_cannot:
         sentence = re.sub(r"(?<=\bcan)(?=not\b)", " ", sentence, flags=re.I)
-    return _token(habits).findall(sentence)
+    return _token(options).findall(sentence)
 
 
 @cache
-def _token(habits: Habits) -> re.Pattern[str]:
-    inside_a_word = "'&." if habits.split_hyphens else "'&.-"
+def _token(options: TokenOptions) -> re.Pattern[str]:
+    inside_a_word = "'&." if options.split_hyphens else "'&.-"
     kinds = {
         r"(?:https?://|www\.)\S+": True,
         r"(?:[A-Za-z]\.){2,}": True,
@@ -38,8 +38,8 @@ def _token(habits: Habits) -> re.Pattern[str]:
         r"\d+(?:[.,:]\d+)+": True,
         rf"\w+(?:[{inside_a_word}]\w+)*": True,
         r"-{2,}": True,
-        r"\.{2,}": habits.join_dots,
-        r"[!?]+|\*+|[:;]-?[()DP/]": habits.join_marks,
+        r"\.{2,}": options.join_dots,
+        r"[!?]+|\*+|[:;]-?[()DP/]": options.join_marks,
         r"\S": True,
     }
     return re.compile("|".join(pattern for pattern, wanted in kinds.items() if wanted))

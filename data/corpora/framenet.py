@@ -24,15 +24,15 @@ class NullInstantiation(NamedTuple):
     interpretation: str
 
 
-class Text(NamedTuple):
+class FramenetText(NamedTuple):
     id: str
     sentences: list[str]
     omissions: list[NullInstantiation]
 
 
-def read_framenet(data: Path) -> Iterator[Text]:
+def read_framenet(data: Path) -> Iterator[FramenetText]:
     for path in sorted((locate(data, "framenet-1.7") / "fulltext").glob("*.xml")):
-        text = Text(path.stem, [], [])
+        text = FramenetText(path.stem, [], [])
         for number, sentence in enumerate(read_xml(path).iter(f"{FN}sentence")):
             text.sentences.append(sentence.findtext(f"{FN}text", ""))
             for labels in sentence.iterfind(f"{FN}annotationSet[@frameName]"):
@@ -42,7 +42,7 @@ def read_framenet(data: Path) -> Iterator[Text]:
         yield text
 
 
-def read_exemplars(data: Path) -> Iterator[Text]:
+def read_exemplars(data: Path) -> Iterator[FramenetText]:
     """Each exemplar that omits a role, as a text of one sentence."""
     for path in track(sorted((locate(data, "framenet-1.7-exemplars") / "lu").glob("*.xml")), "exemplars"):
         if b"itype=" in read_bytes(path):  # parsing is the cost, and half of the files have no omission
@@ -55,7 +55,7 @@ def read_exemplars(data: Path) -> Iterator[Text]:
                     for one in _omissions(labels, 0, unit.attrib["frame"], unit.attrib["name"])
                 ]
                 if found:
-                    yield Text(path.stem, [sentence.findtext(f"{FN}text", "")], found)
+                    yield FramenetText(path.stem, [sentence.findtext(f"{FN}text", "")], found)
 
 
 def _omissions(labels: Element, sentence: int, frame: str, unit: str) -> Iterator[NullInstantiation]:

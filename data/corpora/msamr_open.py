@@ -11,7 +11,7 @@ from itertools import product
 from pathlib import Path
 from xml.etree.ElementTree import tostring
 
-from ..amr.tokens import Habits, tokenise
+from ..amr.tokens import TokenOptions, tokenise
 from ..document import Role
 from ..errors import ArglinkError
 from ..files import read_bytes, read_text, read_xml
@@ -70,8 +70,8 @@ def _best_split(sentence: str, roles: list[Role], stems: Mapping[str, set[str]])
             for word in words[start : start + 1]
         )
 
-    habits = [Habits(*choices) for choices in product((True, False), repeat=len(Habits._fields))]
-    return " ".join(max((tokenise(sentence, one) for one in habits), key=in_place))
+    options = [TokenOptions(*choices) for choices in product((True, False), repeat=len(TokenOptions._fields))]
+    return " ".join(max((tokenise(sentence, one) for one in options), key=in_place))
 
 
 def _umr_sentences(data: Path) -> dict[str, str]:

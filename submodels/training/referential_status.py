@@ -17,7 +17,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from ...annotate.annotator import predicate_token
 from ...annotate.part import in_batches, vocabulary
 from ...annotate.training.context import Workbench
-from ...data.corpora.framenet import INTERPRETATIONS, Text, read_exemplars, read_framenet
+from ...data.corpora.framenet import INTERPRETATIONS, FramenetText, read_exemplars, read_framenet
 from ...data.corpora.msamr_open import DOCUMENTS
 from ...data.corpora.ucca import TYPES, read_ucca
 from ...data.document import Document
@@ -145,7 +145,7 @@ def _accuracy(
     }
 
 
-def _habits(bench: Workbench, texts: list[Text]) -> Habits:
+def _habits(bench: Workbench, texts: list[FramenetText]) -> Habits:
     """Exemplars that repeat a sentence of a full text are left out, those of the benchmark stories among them."""
     repeated = {sentence.strip() for text in texts for sentence in text.sentences}
     exemplars = (text for text in read_exemplars(bench.data) if text.sentences[0].strip() not in repeated)
@@ -198,7 +198,7 @@ def _labels(bench: Workbench, habits: Habits) -> Iterator[Example]:
             yield example._replace(role=role_features(found, bench.lexicon, habits))
 
 
-def _framenet(bench: Workbench, text: Text, habits: Habits) -> Iterator[Example]:
+def _framenet(bench: Workbench, text: FramenetText, habits: Habits) -> Iterator[Example]:
     """The omissions that PropBank has a role for. Only their sentences are read."""
     linked = [
         (omission, roles[0]) for omission in text.omissions if (roles := roles_of(omission, bench.lexicon))

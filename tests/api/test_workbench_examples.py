@@ -70,8 +70,8 @@ def test_evidence_adds_up_to_the_submodels_scores(found):
 def test_the_report_of_a_corpus_has_verdicts_and_limited_evidence(model):
     roles = page_data(arglink.explain(corpus=CORPUS, model=model).html(evidence=3))["roles"]
     assert len(roles) == 26 and all(role["verdict"] for role in roles)
-    witnessed = [role for role in roles if "evidence" in role["candidates"][0]]
-    assert len(witnessed) == 3 and all(role["linked"] or role["gold"] for role in witnessed)
+    with_evidence = [role for role in roles if "evidence" in role["candidates"][0]]
+    assert len(with_evidence) == 3 and all(role["linked"] or role["gold"] for role in with_evidence)
 
 
 def test_a_corpus_needs_no_labels_to_be_explained(model, tmp_path):

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 FORMAT = 1
 CANDIDATES, FEWER = 5, 3
 """Candidates shown for a role that is linked, recoverable or has evidence, and for any other."""
-WITNESSED, FEATURES = 2, 6
+WITH_EVIDENCE, FEATURES = 2, 6
 """Candidates with evidence, besides the gold one, and the features named for each submodel."""
 UNIT = 10_000
 """Shapley values are stored as whole numbers of this many to 1."""
@@ -53,7 +53,7 @@ def content(found: "Explanations", evidence: int) -> dict[str, Any]:
 def _roles(found: "Explanations", evidence: int) -> list[dict[str, Any]]:
     decisions, table = found.decisions, found.table
     notable = (decisions["linked"] | decisions.get("recoverable", False)).to_numpy()
-    witnessed = set(np.lexsort((-decisions["probability"], ~notable))[:evidence].tolist())
+    with_evidence = set(np.lexsort((-decisions["probability"], ~notable))[:evidence].tolist())
     numbers = {key: number for number, key in enumerate(found.documents)}
     spans = table[["filler_from", "filler_to"]].to_numpy()
     credit = table["credit"].to_numpy() if "credit" in table else np.zeros(len(table))
@@ -66,7 +66,7 @@ def _roles(found: "Explanations", evidence: int) -> list[dict[str, Any]]:
     for number, (row, role) in track(enumerate(zip(rows, roles_of(decisions))), "report", len(rows)):
         key, ranked = (row.corpus, row.document), found.ranked(number)
         gold = [int(credit[ranked].argmax())] if credit[ranked].any() else []
-        shown = CANDIDATES if notable[number] or number in witnessed else FEWER
+        shown = CANDIDATES if notable[number] or number in with_evidence else FEWER
         candidates = []
         for rank in sorted({*range(min(shown, len(ranked))), *gold}):
             place = ranked[rank]
@@ -79,7 +79,7 @@ def _roles(found: "Explanations", evidence: int) -> list[dict[str, Any]]:
             }
             if credit[place]:
                 candidate["credit"] = round(float(credit[place]), 2)
-            if number in witnessed and (rank < WITNESSED or rank in gold):
+            if number in with_evidence and (rank < WITH_EVIDENCE or rank in gold):
                 candidate["evidence"] = _evidence(found.evidence(number, rank + 1))
             candidates.append(candidate)
         mentions = found.answers[key][role].mentions if found.answers else ()

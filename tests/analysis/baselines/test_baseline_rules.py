@@ -5,8 +5,8 @@ from telegrams import annotate, telegram
 from arglink import ArglinkError
 from arglink.analysis.baselines import baseline, counting, feizabadi_pado, impar, prominence
 from arglink.analysis.baselines.fitted import Fitted
+from arglink.analysis.baselines.indexed import IndexedDiscourse
 from arglink.analysis.baselines.knowledge import Knowledge, shipped_knowledge
-from arglink.analysis.baselines.scene import Scene
 from arglink.analysis.baselines.tables import document_table
 from arglink.data.formats.frames import Example
 
@@ -17,13 +17,13 @@ def answers(name, text, *roles, always_link=False):
     return [filler if linked else None for filler, linked in zip(rows["filler"], rows["linked"])]
 
 
-def scene_of(text, *roles):
+def indexed_gaps(text, *roles):
     discourse = annotate(telegram(text, *roles))
-    return Scene(discourse, shipped_knowledge()), discourse.gaps()
+    return IndexedDiscourse(discourse, shipped_knowledge()), discourse.gaps()
 
 
-def by_word(scene, gap, values):
-    return {scene.document.words[found.mention.head]: value for found, value in zip(gap.candidates, values)}
+def by_word(indexed, gap, values):
+    return {indexed.document.words[found.mention.head]: value for found, value in zip(gap.candidates, values)}
 
 
 def test_recency_takes_the_nearest_earlier_subject():
@@ -39,16 +39,16 @@ def test_a_role_outside_the_predominant_set_is_linked_only_on_demand():
 
 
 def test_prominence_is_the_count_in_the_window_less_the_mean():
-    scene, (gap,) = scene_of("nurse see nurse. judge see baker. judge see judge. - eat.", (3, "arg0"))
-    scores = by_word(scene, gap, prominence.prominence(scene, gap))
+    indexed, (gap,) = indexed_gaps("nurse see nurse. judge see baker. judge see judge. - eat.", (3, "arg0"))
+    scores = by_word(indexed, gap, prominence.prominence(indexed, gap))
     assert scores["judge"] - scores["baker"] == 2
     assert scores["nurse"] == -np.inf
-    assert sum(score for score in prominence.prominence(scene, gap) if score > -np.inf) == pytest.approx(0)
+    assert sum(score for score in prominence.prominence(indexed, gap) if score > -np.inf) == pytest.approx(0)
 
 
 def test_prominence_considers_an_established_entity_outside_the_window():
-    scene, (gap,) = scene_of("nurse run. " * 5 + "judge run. judge run. - eat.", (7, "arg0"))
-    assert np.isfinite(by_word(scene, gap, prominence.prominence(scene, gap))["nurse"])
+    indexed, (gap,) = indexed_gaps("nurse run. " * 5 + "judge run. judge run. - eat.", (7, "arg0"))
+    assert np.isfinite(by_word(indexed, gap, prominence.prominence(indexed, gap))["nurse"])
 
 
 def test_same_predicate_looks_only_in_the_window():
@@ -75,8 +75,8 @@ def test_impar_keeps_the_last_explicit_filler_however_far_back():
 
 
 def test_impar_weighs_salience_as_lappin_and_leass_do():
-    scene, (gap,) = scene_of("judge see baker with nurse. - eat.", (1, "arg0"))
-    assert [impar.salience(scene, gap, head) for head in (0, 2, 4)] == [260, 230, 130]
+    indexed, (gap,) = indexed_gaps("judge see baker with nurse. - eat.", (1, "arg0"))
+    assert [impar.salience(indexed, gap, head) for head in (0, 2, 4)] == [260, 230, 130]
 
 
 def test_impar_filters_by_semantic_category():
@@ -90,8 +90,8 @@ def test_impar_keeps_its_own_choice_until_a_more_salient_one_comes():
 
 def test_feizabadi_and_pado_have_ten_features_in_three_sentences():
     text = "nurse run. judge buy bread. baker see judge. sailor eat."
-    scene, (gap,) = scene_of(text, (3, "arg1"))
-    rows = by_word(scene, gap, feizabadi_pado.describe(scene, gap))
+    indexed, (gap,) = indexed_gaps(text, (3, "arg1"))
+    rows = by_word(indexed, gap, feizabadi_pado.describe(indexed, gap))
     assert rows["nurse"] == rows["sailor"] == []
     assert len(rows["judge"]) == 10
     known = {

@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from arglink.cli.data import app
-from arglink.data.amr.tokens import Habits, tokenise
+from arglink.data.amr.tokens import TokenOptions, tokenise
 from arglink.data.corpora import msamr_open, sources
 from arglink.data.corpora.fetch import fetch
 from arglink.data.errors import ArglinkError
@@ -137,10 +137,10 @@ def test_msamr_open_is_built_from_the_corpora_that_it_needs(data, tmp_path, monk
     assert tree(fetch("msamr-open", data=tmp_path)) == tree(data / "msamr-open")
 
 
-def test_tokens_follow_the_habits():
+def test_tokens_follow_the_options():
     text = "Dr. Ng’s well-fed cat cannot wait?!"
     assert tokenise(text) == ["Dr.", "Ng", "'s", "well", "-", "fed", "cat", "can", "not", "wait", "?!"]
-    assert tokenise(text, Habits(False, False, False, False))[3:] == [
+    assert tokenise(text, TokenOptions(False, False, False, False))[3:] == [
         "well-fed",
         "cat",
         "cannot",

@@ -14,7 +14,7 @@ WINDOW = 2
 """The usual search space is the predicate's sentence and so many before it."""
 
 
-class Scene:
+class IndexedDiscourse:
     def __init__(self, discourse: Discourse, knowledge: Knowledge) -> None:
         self.discourse, self.document, self.knowledge = discourse, discourse.document, knowledge
         document = self.document
