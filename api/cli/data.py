@@ -33,7 +33,7 @@ def fetch(
     copy: Annotated[Path | None, typer.Option("--from", help="A local folder or archive to use.")] = None,
     data: DataOption = None,
 ) -> None:
-    """Get corpora from their makers, verify them and print their folders. msamr-open is built."""
+    """Get corpora from their makers, verify them and print their folders. msamr-open and openroles are built."""
     from ..data.corpora.fetch import fetch
 
     for name in names:

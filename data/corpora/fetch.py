@@ -11,13 +11,14 @@ from tempfile import TemporaryDirectory
 
 from ..errors import ArglinkError
 from ..files import data_folder, digest, read_bytes
-from . import msamr_open
+from . import msamr_open, openroles
 from .archives import download, members
 from .sources import SOURCES, Pin, pins
 
 log = logging.getLogger("arglink")
 NOTICES = {"LICENSE", "LICENSE.txt", "README.md", "README.txt", ".gitignore", "framenet_v17.xml"}
 """Files that no reader opens. They are kept if the copy has them."""
+BUILT = {"msamr-open": msamr_open, "openroles": openroles}
 
 
 def fetch(name: str, *, data: str | Path | None = None, copy: str | Path | None = None) -> Path:
@@ -62,9 +63,10 @@ def _obtain(
     if url := SOURCES[name].url:
         download(url, archive := scratch / "download")
         return url, members(archive, wanted)
-    for needed in msamr_open.NEEDS:
+    builder = BUILT[name]
+    for needed in builder.NEEDS:
         fetch(needed, data=data)
-    return f"what was built from {', '.join(msamr_open.NEEDS)}", msamr_open.build(data)
+    return f"what was built from {', '.join(builder.NEEDS)}", builder.build(data)
 
 
 def _stage(

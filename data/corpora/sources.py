@@ -4,7 +4,7 @@ import gzip
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..errors import ArglinkError
 from ..files import digest, read_bytes, replacing
@@ -37,6 +37,9 @@ SOURCES = {
         "SemEval-2010 Task 10; labels of MS-AMR and Beyond NomBank",
     ),
     "msamr-open": Source("", "see isrl and umr-english", "55 MS-AMR documents with text"),
+    "openroles": Source(
+        "", "see gum, litbank, tne and qanom", "448 documents in many genres, model-labelled; nombank-open"
+    ),
     "umr-english": Source(
         _github("umr4nlp/umr-data", "2aaf4b6eafe499e633358e3dce1371c569c69cb1"), "CC BY-SA 4.0", "UMR graphs"
     ),
@@ -88,15 +91,13 @@ SOURCES = {
 
 def pins(name: str) -> dict[str, Pin]:
     """The files of a corpus, by their paths within its folder."""
-    manifest = json.loads(gzip.decompress(read_bytes(MANIFEST)))
-    if manifest["format"] > FORMAT:
-        raise ArglinkError(f"{MANIFEST} has format {manifest['format']}, which needs a newer arglink")
-    return {path: Pin(*pin) for path, pin in manifest["corpora"][name].items()}
+    return {path: Pin(*pin) for path, pin in _manifest()["corpora"][name].items()}
 
 
 def write_manifest(data: Path, names: Iterable[str] = SOURCES) -> None:
-    """For maintainers: pin every file of these corpora as it is in `data`."""
-    corpora = {
+    """For maintainers: pin every file of these corpora as it is in `data`. Others keep their pins."""
+    corpora = _manifest()["corpora"] if MANIFEST.exists() else {}
+    corpora |= {
         name: {
             path.relative_to(data / name).as_posix(): Pin(path.stat().st_size, digest(read_bytes(path)))
             for path in sorted((data / name).rglob("*"))
@@ -107,3 +108,10 @@ def write_manifest(data: Path, names: Iterable[str] = SOURCES) -> None:
     content = json.dumps({"format": FORMAT, "corpora": corpora}, separators=(",", ":"))
     with replacing(MANIFEST) as scratch:
         scratch.write_bytes(gzip.compress(content.encode(), mtime=0))
+
+
+def _manifest() -> dict[str, Any]:
+    manifest = json.loads(gzip.decompress(read_bytes(MANIFEST)))
+    if manifest["format"] > FORMAT:
+        raise ArglinkError(f"{MANIFEST} has format {manifest['format']}, which needs a newer arglink")
+    return manifest

@@ -1,18 +1,15 @@
 """Links corrected in brat, as a corpus in O'Gorman's format."""
 
-import json
 import logging
-import os
 import re
 from bisect import bisect_left, bisect_right
 from pathlib import Path
-from xml.etree import ElementTree
 
 from ..document import Document, Role, Span
 from ..errors import ArglinkError
-from ..files import write_text
 from .brat import Arc, Characters, read_standoff
-from .isrl import source_file
+from .isrl import Answer
+from .isrl_writer import corpus_folder, write_document
 
 log = logging.getLogger("arglink")
 SENTENCE_END = re.compile(r"[.!?…][\"'”’)\]]*\s+")
@@ -23,11 +20,7 @@ def import_brat(folder: str | Path, corpus: str | Path) -> int:
 
     If one of them is at fault, nothing is written.
     """
-    out = Path(os.path.abspath(corpus))
-    if out.parent.parent.name != "data":
-        raise ArglinkError(
-            f"{corpus}: a corpus is a folder …/data/<split>/<corpus>, such as mine/data/train/notes"
-        )
+    out = corpus_folder(corpus)
     files = sorted(file for file in Path(folder).glob("*.[aA][nN][nN]") if not file.name.startswith("."))
     if not files:
         raise ArglinkError(f"{folder}: is not a folder with .ann files")
@@ -37,7 +30,8 @@ def import_brat(folder: str | Path, corpus: str | Path) -> int:
     for file in files:
         document, fillers, _ = _read(file)
         if document.words:
-            _write(out / f"{file.stem}.xml", document, fillers)
+            answers = {role: Answer(bool(spans), tuple(sorted(spans))) for role, spans in fillers.items()}
+            write_document(out, file.stem, document, answers)
             written += 1
     if written < len(files):
         log.warning("%s: left out %d documents that have no text", folder, len(files) - written)
@@ -88,30 +82,3 @@ def _sentence_starts(document: Document, arcs: list[Arc]) -> list[int]:
         if token == 0 or ((stopped or parted) and token not in inside):
             starts.append(token)
     return starts
-
-
-def _write(labels: Path, document: Document, fillers: dict[Role, set[Span]]) -> None:
-    source = source_file(labels).parent
-    lines = (" ".join("_".join(document.words[t].split()) for t in tokens) for tokens in document.sentences)
-    write_text(source / f"{labels.stem}.txt", "".join(f"{line}\n" for line in lines))
-    metadata = [
-        {"sentence_id": f"{labels.stem}.{number}", "sentence": str(number), "speaker": speaker or "n/a"}
-        for number, speaker in enumerate(document.speakers or [""] * len(document.sentences))
-    ]
-    write_text(source / f"{labels.stem}.metadata.json", json.dumps(metadata))
-    root = ElementTree.Element("ISRLSPANS", sourcefile=labels.stem)
-    for role, mentions in sorted(fillers.items()):
-        fields = {"role": f"{role.name}|{role.roleset}", "recoverable": str(bool(mentions))}
-        element = ElementTree.SubElement(root, "implicit", fields | _place(role.predicate, "pred"))
-        for mention in sorted(mentions):
-            ElementTree.SubElement(element, "candidate", _place(mention, ""))
-    ElementTree.indent(root)
-    write_text(labels, ElementTree.tostring(root, encoding="unicode") + "\n")
-
-
-def _place(span: Span, prefix: str) -> dict[str, str]:
-    return {
-        "sentence": str(span.sentence),
-        f"{prefix}start": str(span.start),
-        f"{prefix}end": str(span.end - 1),
-    }

@@ -1,7 +1,7 @@
 """O'Gorman's format: `data/<split>/<corpus>/<doc>.xml` lists roles, `source/…/<doc>.txt` holds the text.
 
 His ends are inclusive; they become exclusive here. Documents and answers have separate readers, and
-the reader of documents looks at none of `recoverable`, `implicit-role-type` and `<candidate>`.
+the reader of documents looks at none of `recoverable`, `implicit-role-type`, `label` and `<candidate>`.
 """
 
 import logging
@@ -29,6 +29,8 @@ class Answer(NamedTuple):
     mentions: tuple[Span, ...] = ()
     tag: str = ""
     """The predicate's part of speech as the corpus gives it: absent in some, unreliable in others."""
+    label: str = ""
+    """Its code in docs/labelling-guide.md, such as `L` or `G`; empty in a corpus that has no such codes."""
 
 
 Answers = dict[Role, Answer]
@@ -94,10 +96,12 @@ def read_document(labels: Path) -> Document:
                 f"{labels}: {role.name}|{role.roleset} is in sentence {number}, but line {number + 1} "
                 f"of {source} is {'empty' if number < len(sentences) else 'missing'}"
             )
+    rows = _sentence_metadata(source_file(labels, ".metadata.json"), source, len(sentences))
     return Document.from_sentences(
         labels.stem,
         sentences,
-        speakers=_speakers(source_file(labels, ".metadata.json"), source, len(sentences)),
+        speakers=None if rows is None else tuple(speaker_name(row.get("speaker")) for row in rows),
+        meta={"genre": rows[0]["genre"]} if rows and rows[0].get("genre") else {},
         roles=tuple(roles),
         corpus=corpus_name(labels),
     )
@@ -130,6 +134,7 @@ def read_answers(labels: Path) -> Answers:
             earlier.recoverable or recoverable == "true",
             tuple(dict.fromkeys([*earlier.mentions, *mentions])),
             element.get("pos", ""),
+            element.get("label", "").strip(),
         )
     if odd := sum(answer.recoverable != bool(answer.mentions) for answer in answers.values()):
         log.warning(
@@ -222,10 +227,10 @@ def _metadata(metadata: Path) -> list[dict[str, object]]:
     return rows
 
 
-def _speakers(metadata: Path, source: Path, count: int) -> tuple[str, ...] | None:
+def _sentence_metadata(metadata: Path, source: Path, count: int) -> list[dict[str, object]] | None:
     if not metadata.exists():
         return None
     rows = _metadata(metadata)
     if len(rows) != count:
         raise ArglinkError(f"{metadata}: describes {len(rows)} sentences, but {source} has {count} lines")
-    return tuple(speaker_name(row.get("speaker")) for row in rows)
+    return rows

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from ..document import Document, Role, Span
 from ..files import read_lines
+from ..formats.isrl_writer import sentence_words
 from ..lexicon import Lexicon
 from .chains import Chains
 from .labels import CODES, LINKED, Label, Labels
-from .sheet import entries, occurrences, sentence_words
+from .sheet import entries, occurrences
 
 DONE = "done"
 """The last line of a sheet that has no role, to say that it was read."""

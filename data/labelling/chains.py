@@ -3,7 +3,8 @@
 from collections import defaultdict
 
 from ..document import Document, Span
-from ..formats.isrl import dice
+from ..formats.isrl import Answer, Answers, dice
+from .labels import Labels
 
 LEAST_OVERLAP = 0.75
 """The Dice overlap at which a span with other bounds is still the same mention."""
@@ -38,3 +39,17 @@ class Chains:
             )
         ]
         return max(fitting, key=lambda pair: pair[0], default=(0, ()))[1]
+
+
+def with_chains(labels: Labels, *documents: Document) -> Answers:
+    """Labels as gold answers. A link also gets its chain in the first of the documents that has one for it.
+
+    The documents are one text with different entities, such as gold ones and then predicted ones.
+    """
+    sources = [Chains(document) for document in documents]
+    answers = {}
+    for role, (code, mentions) in labels.items():
+        chains = (source.of(chosen) for chosen in mentions[:1] for source in sources)
+        chain = next(filter(None, chains), ())
+        answers[role] = Answer(bool(mentions), tuple(dict.fromkeys([*mentions, *chain])), label=code)
+    return answers

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ..document import Document, Span
+from ..formats.isrl_writer import sentence_words
 from ..lexicon import Lexicon
 
 Entry = tuple[Span, str, list[str]]
@@ -16,11 +17,6 @@ def entries(document: Document) -> list[Entry]:
     for role in sorted(document.roles or ()):
         names[role.predicate, role.roleset].append(role.name)
     return [(predicate, roleset, roles) for (predicate, roleset), roles in names.items()]
-
-
-def sentence_words(document: Document, sentence: int) -> list[str]:
-    """The words as a sheet shows them, with no space inside any."""
-    return ["_".join(document.words[token].split()) for token in document.sentences[sentence]]
 
 
 def occurrences(phrase: Sequence[str], words: Sequence[str]) -> list[int]:
