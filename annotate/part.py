@@ -17,6 +17,7 @@ from torch import Tensor, nn
 from ..data.errors import ArglinkError
 from ..data.files import replacing
 from ..data.progress import track
+from ..data.versions import check_format
 from .encoder.roberta import WIDTH
 
 T = TypeVar("T")
@@ -48,8 +49,7 @@ class Part(nn.Module):
         try:
             with safe_open(path, "pt") as file:
                 header = json.loads(file.metadata()["arglink"])
-                if header["format"] > FORMAT:
-                    raise ArglinkError(f"{path} has format {header['format']}, which needs a newer arglink")
+                check_format(header, FORMAT, path)
                 part = cls(header["settings"])
                 part.load_state_dict({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
         except (SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:

@@ -9,6 +9,7 @@ from .batch.job import Job, Settings
 from .data.errors import ArglinkError
 from .data.formats.item import Item
 from .data.formats.spacy_doc import check_scheme, from_doc
+from .data.versions import check_format
 
 KEY, FORMAT = "arglink", 1
 
@@ -70,8 +71,7 @@ def _links(doc: Doc) -> list[SpanLink] | None:
     stored = doc.user_data.get(KEY)
     if stored is None:
         return None
-    if stored["format"] > FORMAT:
-        raise ArglinkError(f"the Doc's links have format {stored['format']}, which needs a newer arglink")
+    check_format(stored, FORMAT, "the record of links in the Doc")
 
     def span(phrase: dict[str, int]) -> Any:
         return doc.char_span(phrase["start"], phrase["end"], alignment_mode="expand")

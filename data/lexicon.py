@@ -12,6 +12,7 @@ from xml.etree.ElementTree import Element
 from .errors import ArglinkError
 from .files import data_folder, read_bytes, read_xml, replacing
 from .formats.frames import read_rolesets, roleset_key
+from .versions import check_format
 
 FORMAT = 1
 FILE = "lexicon.json.gz"
@@ -66,8 +67,7 @@ class Lexicon:
             raise ArglinkError(f"{path} is missing; `arglink pretrain lexicon` makes it")
         try:
             content = json.loads(gzip.decompress(read_bytes(path)))
-            if content["format"] > FORMAT:
-                raise ArglinkError(f"{path} has format {content['format']}, which needs a newer arglink")
+            check_format(content, FORMAT, path)
             return cls(content["rolesets"])
         except (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError) as error:
             raise ArglinkError(f"{path} is damaged: {error}") from error

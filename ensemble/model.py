@@ -14,6 +14,7 @@ import pandas as pd
 from ..data.document import Document
 from ..data.errors import ArglinkError
 from ..data.files import digest, read_json, write_text
+from ..data.versions import check_format
 from ..submodels.protocol import Submodel
 from .combiner.combiner import Combiner
 from .constructions import Taxonomy
@@ -182,8 +183,7 @@ def manifest(folder: Path) -> Iterator[tuple[dict[str, Any], Parts]]:
     path = folder / FILE
     content = read_json(path)
     try:
-        if content["format"] > FORMAT:
-            raise ArglinkError(f"{path} has format {content['format']}, which needs a newer arglink")
+        check_format(content, FORMAT, path)
         parts = Parts(folder / content["parts_folder"])
         for name, expected in content["parts"].items():
             if parts.digest(name) != expected:

@@ -18,6 +18,7 @@ from ..data.document import Role, Span
 from ..data.errors import ArglinkError
 from ..data.files import read_bytes, replacing
 from ..data.formats.isrl import Answers, dice
+from ..data.versions import check_format
 from .constructions import Taxonomy
 
 FORMAT = 1
@@ -126,8 +127,7 @@ def read_table(path: str | Path) -> pd.DataFrame:
             pa.BufferReader(read_bytes(Path(path))), page_checksum_verification=True
         ).read()
         header: Mapping[str, Any] = json.loads((content.schema.metadata or {})[b"arglink"])
-        if header["format"] > FORMAT:
-            raise ArglinkError(f"{path} has format {header['format']}, which needs a newer arglink")
+        check_format(header, FORMAT, path)
         table = content.to_pandas().astype(ROLE_COLUMNS | CANDIDATE_COLUMNS)
         table.attrs = header["attrs"]
     except (pa.ArrowException, OSError, KeyError, TypeError, ValueError) as error:

@@ -10,6 +10,7 @@ from safetensors.numpy import load, save
 from ...data.document import Document
 from ...data.errors import ArglinkError
 from ...data.files import digest, read_bytes, replacing
+from ...data.versions import check_format
 from ...ensemble.links import Link, make_links
 from ...ensemble.model import Linker, manifest
 from ...ensemble.parts import Parts
@@ -96,11 +97,10 @@ def named_baseline(name: str, device: str = "cpu") -> BaselineModel:
 def load_baseline(folder: Path, device: str = "cpu") -> BaselineModel:
     with manifest(folder) as (content, parts):
         stored, path = content["baseline"], folder / WEIGHTS
-        if stored["format"] > FORMAT or stored["name"] not in NAMES:
-            raise ArglinkError(
-                f"{folder} holds {stored['name']!r} in format {stored['format']}, which needs a newer arglink"
-            )
-        if stored["format"] < FORMAT or stored["knowledge"] != knowledge_digest():
+        version = check_format(stored, FORMAT, f"the baseline in {folder}")
+        if stored["name"] not in NAMES:
+            raise ArglinkError(f"{folder} holds {stored['name']!r}, which needs a newer arglink")
+        if version < FORMAT or stored["knowledge"] != knowledge_digest():
             raise ArglinkError(
                 f"{folder} was trained on the features of another version of arglink; train it again"
             )

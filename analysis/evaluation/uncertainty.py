@@ -23,10 +23,11 @@ def p_values(estimates: np.ndarray, refits: np.ndarray, units: int) -> np.ndarra
 
 def q_values(p: ArrayLike) -> np.ndarray:
     """Benjamini and Hochberg's: of the tests with q at most 0.05, 5% are expected to be false discoveries."""
-    values = np.asarray(p, float)
-    order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
-    scaled, q = values[order] * len(order) / np.arange(1, len(order) + 1), np.full(len(values), np.nan)
-    q[order] = np.minimum.accumulate(scaled[::-1])[::-1]
+    from scipy.stats import false_discovery_control  # scipy.stats is slow to import
+
+    q = np.array(p, float)
+    tested = ~np.isnan(q)
+    q[tested] = false_discovery_control(q[tested])
     return q
 
 

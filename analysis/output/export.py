@@ -8,12 +8,12 @@ import pandas as pd
 
 from ...data.errors import ArglinkError
 from ...data.files import replacing, write_text
+from ...data.formats.formulas import guard
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FIGURES = (".svg", ".pdf", ".png")
-_FORMULA = r"'*(?:\s*[=+\-@]|[\t\r\n])"
 _LIGATURE = r"([-',`])(?=\1)|[?!](?=`)"  # pairs that TeX would set as a dash, a double quote, ¿ or ¡
 _LATEX = {
     **{mark: f"\\{mark}" for mark in "&%$#_{}"},
@@ -51,13 +51,8 @@ def check_suffix(path: Path, suffixes: tuple[str, ...]) -> None:
 
 def to_csv(table: pd.DataFrame) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    cells = _flat(table).map(_guard).rename(columns=_guard)
+    cells = _flat(table).map(guard).rename(columns=guard)
     return cells.to_csv(index=False, lineterminator="\r\n", float_format="%.6g")
-
-
-def unguard(cell: str) -> str:
-    """The text that `to_csv` was given."""
-    return cell[1:] if re.match(f"'{_FORMULA}", cell) else cell
 
 
 def to_latex(table: pd.DataFrame) -> str:
@@ -92,10 +87,6 @@ def one_line(text: str) -> str:
 
 def _flat(table: pd.DataFrame) -> pd.DataFrame:
     return table.reset_index() if any(table.index.names) else table
-
-
-def _guard(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and re.match(_FORMULA, cell) else cell
 
 
 def _latex(cell: object) -> str:

@@ -10,9 +10,9 @@ import pandas as pd
 
 from ...data.errors import ArglinkError
 from ...data.files import read_text
+from ...data.formats.formulas import unguard
 from ...ensemble.constructions import Taxonomy
 from ...ensemble.table import role_starts, with_constructions
-from ..output.export import unguard
 from ..sources import ModelName, Source, labelled_table
 
 Overrides = Taxonomy | str | Path | pd.DataFrame | None

@@ -13,6 +13,7 @@ from ...data.errors import ArglinkError
 from ...data.files import read_json, write_text
 from ...data.formats.isrl import twin
 from ...data.progress import track
+from ...data.versions import check_format
 from ...ensemble.combiner.combiner import Combiner, raw_scores
 from ...ensemble.combiner.fitting import Problem
 from ...ensemble.model import Model
@@ -135,8 +136,7 @@ def read_study(model: Model) -> Study | None:
         return None
     content = read_json(path)
     try:
-        if content["format"] > FORMAT:
-            raise ArglinkError(f"{path} has format {content['format']}, which needs a newer arglink")
+        check_format(content, FORMAT, path)
         if content["signature"] != model.signature:
             log.warning("%s is not used: it is of %s, not %s", path, content["signature"], model.signature)
             return None

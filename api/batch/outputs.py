@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -13,6 +12,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from ..data.formats.formulas import guard
 from ..ensemble.links import Link
 
 _TEXT, _WHOLE, _REAL = pa.string(), pa.int64(), pa.float64()
@@ -26,8 +26,6 @@ SCHEMA = pa.schema(
     }
 )  # fmt: skip
 CSV_HEADER = (",".join(SCHEMA.names) + "\r\n").encode()
-FORMULA = re.compile(r"\s*[-=+@＝＋－＠]|[\t\r\n']")
-"""How a cell starts that a spreadsheet would run. An apostrophe is guarded too, so that the guard can be undone."""
 RUNNERS_UP, RUNNER_UP_WIDTH = 2, 30
 
 
@@ -41,10 +39,7 @@ def to_csv(links: Iterable[Link]) -> bytes:
     writer = csv.writer(text)
     for row in map(_flat, links):
         row["candidates"] = json.dumps(row["candidates"], ensure_ascii=False)
-        cells = (row[name] for name in SCHEMA.names)
-        writer.writerow(
-            f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell for cell in cells
-        )
+        writer.writerow(guard(row[name]) for name in SCHEMA.names)
     return text.getvalue().encode()
 
 

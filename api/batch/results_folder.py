@@ -20,12 +20,14 @@ from filelock import FileLock, Timeout
 from ..data.errors import ArglinkError
 from ..data.files import digest, read_json
 from ..data.formats.predictions import record_model, recorded_model
+from ..data.versions import check_format
 from .formats import Format
 from .seen import Seen
 
 log = logging.getLogger("arglink")
 STATE = ".arglink"
 FORMAT = 1
+_REMEDY = "delete it and that document's results, and run again"
 LONGEST_NAME = 150
 """In bytes, which leaves room for a digest and a suffix within the usual 255."""
 
@@ -126,12 +128,12 @@ class ResultsFolder:
         path = self.records / f"{name}.json"
         if not path.exists():
             return {}
-        match record := read_json(path):
-            case {"format": int(version)} if version > FORMAT:
-                raise ArglinkError(f"{path} has format {version}, which needs a newer arglink")
-            case {"format": int(), "key": str(), "model": str(), "files": dict()}:
+        record = read_json(path)
+        check_format(record, FORMAT, path, remedy=_REMEDY)
+        match record:
+            case {"key": str(), "model": str(), "files": dict()}:
                 return record
-        raise ArglinkError(f"{path} is damaged; delete it and that document's results, and run again")
+        raise ArglinkError(f"{path} is damaged; {_REMEDY}")
 
 
 @contextmanager

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..errors import ArglinkError
 from ..files import digest, read_bytes, replacing
+from ..versions import check_format
 
 FORMAT = 1
 MANIFEST = Path(__file__).with_name("manifest.json.gz")
@@ -92,6 +92,9 @@ SOURCES = {
 def pins(name: str) -> dict[str, Pin]:
     """The files of a corpus, by their paths within its folder."""
     return {path: Pin(*pin) for path, pin in _manifest()["corpora"][name].items()}
+    manifest = json.loads(gzip.decompress(read_bytes(MANIFEST)))
+    check_format(manifest, FORMAT, MANIFEST)
+    return {path: Pin(*pin) for path, pin in manifest["corpora"][name].items()}
 
 
 def write_manifest(data: Path, names: Iterable[str] = SOURCES) -> None:

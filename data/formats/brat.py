@@ -14,6 +14,7 @@ from typing import NamedTuple
 from ..document import Document
 from ..errors import ArglinkError
 from ..files import digest, read_json, read_lines, read_text
+from ..versions import check_format
 from .item import make_target
 
 FORMAT = 1
@@ -91,10 +92,10 @@ def read_standoff(path: Path) -> tuple[Document, list[Arc], bool]:
     if not beside.exists():
         raise ArglinkError(f"{beside} is missing; `arglink link --format brat` writes it beside {path.name}")
     tokens = read_json(beside)
-    if isinstance(tokens, dict) and type(tokens.get("format")) is int and tokens["format"] > FORMAT:
-        raise ArglinkError(f"{beside} has format {tokens['format']}, which needs a newer arglink")
-    if not isinstance(tokens, dict) or tokens.pop("check", None) != digest(json.dumps(tokens)):
-        raise ArglinkError(f"{beside} is damaged; write it again with `arglink link --format brat`")
+    remedy = "write it again with `arglink link --format brat`"
+    check_format(tokens, FORMAT, beside, remedy=remedy)
+    if tokens.pop("check", None) != digest(json.dumps(tokens)):
+        raise ArglinkError(f"{beside} is damaged; {remedy}")
     written = read_text(path.with_suffix(".txt")).replace("\r\n", "\n")
     if digest(written) != tokens["text"]:
         raise ArglinkError(

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..document import Document
 from ..errors import ArglinkError
+from ..versions import check_format
 from .item import NOT_TEXT, Item, Target, Text, align, make_target, with_targets
 
 FORMAT = 1
@@ -51,8 +52,8 @@ def _number(written: str) -> int | float:
 
 
 def _content(row: dict[str, Any], id: str, place: str) -> Text | Document:
-    if type(row.get("format")) is int and row["format"] > FORMAT:
-        raise ArglinkError(f"{place}: has format {row['format']}, which needs a newer arglink")
+    if type(row.get("format")) is int and row["format"] > 0:  # anything else is the user's own field
+        check_format(row, FORMAT, place)
     for key, others in (("turns", ("text", "sentences", "speaker", "speakers")), ("speaker", ("speakers",))):
         for other in others:
             if key in row and other in row:

@@ -9,6 +9,7 @@ from pathlib import Path
 from ..document import Role, Span
 from ..errors import ArglinkError
 from ..files import read_json, read_lines, write_text
+from ..versions import check_format
 from .isrl import parse_role, parse_span, read_links
 
 log = logging.getLogger("arglink")
@@ -81,11 +82,10 @@ def recorded_model(folder: Path) -> str:
     path = folder / _RUN
     if not path.exists():
         return ""
-    match read_json(path):
-        case {"format": int(version)} if version > RUN_FORMAT:
-            raise ArglinkError(f"{path} has format {version}, which needs a newer arglink")
-        case {"format": int(), "model": str(model)}:
-            return model
+    record = read_json(path)
+    check_format(record, RUN_FORMAT, path)
+    if isinstance(record.get("model"), str):
+        return record["model"]
     raise ArglinkError(f'{path} is damaged: expected an object with "format" and "model"')
 
 

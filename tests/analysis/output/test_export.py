@@ -8,7 +8,8 @@ from synthetic import WEIGHTS, make_table
 
 import arglink
 from arglink import ArglinkError
-from arglink.analysis.output.export import to_csv, to_latex, to_text, unguard
+from arglink.analysis.output.export import to_csv, to_latex, to_text
+from arglink.data.formats.formulas import unguard
 
 TEXTS = ("<script>", "=1+1", "50% & $x_1$")
 
@@ -33,11 +34,12 @@ def tables():
 
 
 def test_a_spreadsheet_gets_no_formula_and_numbers_stay_numbers():
-    texts = ["=1+1", "+a", "-a", "@a", "\t=a", " =a", "'=a", "'tis", 'a,"b"\rc']
+    texts = ["=1+1", "+a", "-a", "@a", "\t=a", " =a", "'=a", "'tis", "＝1+1", 'a,"b"\rc']
     head, *rows = csv.reader(io.StringIO(to_csv(pd.DataFrame({"=text": texts, "number": -1.5})), newline=""))
     assert head == ["'=text", "number"] and {number for _, number in rows} == {"-1.5"}
-    assert [cell for cell, _ in rows] == [*(f"'{text}" for text in texts[:7]), *texts[7:]]
+    assert [cell for cell, _ in rows] == [*(f"'{text}" for text in texts[:-1]), texts[-1]]
     assert [unguard(cell) for cell, _ in rows] == texts
+    assert unguard("'tis") == "'tis"  # as a user types it
 
 
 def test_latex_keeps_ligatures_from_changing_text():

@@ -4,7 +4,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import false_discovery_control
 from synthetic import WEIGHTS, make_table
 from workbench import saved_model
 
@@ -80,10 +79,9 @@ def test_thin_constructions_are_contrasted_only_by_name(found):
         found.contrasts("nominal", "passive agent")
 
 
-def test_q_values_agree_with_scipy_and_pass_over_missing_tests():
-    p = np.random.default_rng(0).random(30) ** 3
-    q = q_values([np.nan, *p])
-    assert np.isnan(q[0]) and q[1:] == pytest.approx(false_discovery_control(p))
+def test_q_values_pass_over_missing_tests():
+    assert q_values([0.04, np.nan, 0.01, 0.03]) == pytest.approx([0.04, np.nan, 0.03, 0.04], nan_ok=True)
+    assert np.isnan(q_values([np.nan])).all()
 
 
 def test_controls_show_whether_constructions_matter(found):
