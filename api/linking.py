@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from .batch.formats import FORMATS
 from .batch.job import Job, Settings, lower_names
 from .batch.running import Summary, run_batch
-from .batch.seen import distinct
 from .data.errors import ArglinkError
 from .data.formats.item import Item
 from .data.inputs.finding import Inputs, read_inputs
+from .data.inputs.options import InputOptions
+from .data.inputs.seen import distinct
 
 if TYPE_CHECKING:
     from .ensemble.links import Link
@@ -34,6 +35,9 @@ def link_each(
     model: "str | Path | Linker" = "default",
     device: str = "cpu",
     input_format: str | None = None,
+    text_column: str = "",
+    id_column: str = "",
+    transcript: bool = False,
     all: bool = False,
     threshold: float | None = None,
     corpus: str = "",
@@ -42,7 +46,8 @@ def link_each(
 ) -> Iterator[Result]:
     """The result for each document of some files or folders, one at a time. A failure is also logged."""
     job = Job(model, device, Settings(all, threshold, corpus, lower_names(predicates), lower_names(roles)))
-    return (_result(job, item) for item in distinct(read_inputs(inputs, input_format)))
+    items = read_inputs(inputs, InputOptions(input_format, text_column, id_column, transcript))
+    return (_result(job, item) for item in distinct(items))
 
 
 def link_files(
@@ -53,6 +58,9 @@ def link_files(
     model: "str | Path | Linker" = "default",
     device: str = "cpu",
     input_format: str | None = None,
+    text_column: str = "",
+    id_column: str = "",
+    transcript: bool = False,
     all: bool = False,
     threshold: float | None = None,
     corpus: str = "",
@@ -67,9 +75,8 @@ def link_files(
         raise ArglinkError(f"{out}: the output is a folder; for one file, redirect standard output")
     all = all or format == "brat"  # a corpus needs the roles that have no filler too
     job = Job(model, device, Settings(all, threshold, corpus, lower_names(predicates), lower_names(roles)))
-    return run_batch(
-        job, read_inputs(inputs, input_format, out=Path(out)), Path(out), FORMATS[format], scheduler
-    )
+    items = read_inputs(inputs, InputOptions(input_format, text_column, id_column, transcript), out=Path(out))
+    return run_batch(job, items, Path(out), FORMATS[format], scheduler)
 
 
 def _result(job: Job, item: Item) -> Result:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from ..data.document import Document
 from ..data.errors import ArglinkError
 from ..data.formats.item import Item, Text
+from ..data.inputs.documents import to_document
 
 if TYPE_CHECKING:
     from ..ensemble.links import Link
@@ -71,13 +72,13 @@ class Job:
             return content
         model = self.model
         if not content.text.strip() and not (isinstance(content, Text) and content.targets):
-            return Document(item.id, content.text, (), ()), []
+            return Document(item.id, content.text, (), (), meta=item.meta), []
         if not self._ready:
             model.read("")  # loads the encoder onto its device
             self._ready = True
         try:
-            document = content.onto(model.read(content.text)) if isinstance(content, Text) else content
-            document = replace(document, id=item.id, corpus=settings.corpus or document.corpus)
+            document = to_document(item, model.read)
+            document = replace(document, corpus=settings.corpus or document.corpus)
             links = model.decide(document, always_link=settings.always_link, threshold=settings.threshold)
         except ArglinkError as error:
             return ArglinkError(f"{item.place}: {error}")

@@ -20,9 +20,9 @@ from filelock import FileLock, Timeout
 from ..data.errors import ArglinkError
 from ..data.files import digest, read_json
 from ..data.formats.predictions import record_model, recorded_model
+from ..data.inputs.seen import Seen
 from ..data.versions import check_format
 from .formats import Format
-from .seen import Seen
 
 log = logging.getLogger("arglink")
 STATE = ".arglink"

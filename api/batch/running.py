@@ -11,11 +11,11 @@ from typing import NamedTuple
 from ..data.errors import ArglinkError
 from ..data.files import digest
 from ..data.formats.item import Item
+from ..data.inputs.seen import distinct
 from ..data.progress import track
 from .formats import Format
 from .job import Job
 from .results_folder import ResultsFolder, open_folder
-from .seen import distinct
 
 log = logging.getLogger("arglink")
 Outcome = dict[str, bytes] | ArglinkError

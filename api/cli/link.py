@@ -3,6 +3,7 @@
 import shutil
 import sys
 from collections.abc import Iterable
+from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,7 +11,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..data.errors import ArglinkError
+from ..data.inputs.options import InputOptions
 from ..data.progress import track
+from .inputs import InputsArgument, reads_documents
 from .options import DeviceOption, ModelOption
 
 if TYPE_CHECKING:
@@ -29,12 +32,6 @@ class Format(StrEnum):
     BRAT = "brat"
 
 
-class InputFormat(StrEnum):
-    TEXT = "text"
-    JSONL = "jsonl"
-    CONLLU = "conllu"
-
-
 ThresholdOption = Annotated[
     float | None, typer.Option(help="The least probability of a link; by default, the model's own.")
 ]
@@ -42,8 +39,10 @@ CorpusOption = Annotated[str, typer.Option(help="Add the weights that the model 
 SchedulerOption = Annotated[str | None, typer.Option(help="The address of a Dask scheduler to run on.")]
 
 
+@reads_documents
 def link(
-    inputs: Annotated[list[str], typer.Argument(help="Files or folders, or - for standard input.")],
+    inputs: InputsArgument,
+    reading: InputOptions,
     format: Annotated[Format | None, typer.Option(help="By default table, or jsonl with --out.")] = None,
     out: Annotated[
         Path | None, typer.Option(help="A folder for each document's links. A second run resumes.")
@@ -57,7 +56,6 @@ def link(
         list[str] | None, typer.Option(help="Keep only this role, such as arg0 or agent. Repeatable.")
     ] = None,
     corpus: CorpusOption = "",
-    input_format: Annotated[InputFormat | None, typer.Option(help="Overrules the files' suffixes.")] = None,
     model: ModelOption = "default",
     device: DeviceOption = "cpu",
     scheduler: SchedulerOption = None,
@@ -66,7 +64,7 @@ def link(
     from .. import linking
 
     options: dict[str, Any] = {
-        "model": model, "device": device, "input_format": input_format and input_format.value, "all": all,
+        "model": model, "device": device, "all": all, **asdict(reading),
         "threshold": threshold, "corpus": corpus, "predicates": predicate or (), "roles": role or (),
     }  # fmt: skip
     if out:

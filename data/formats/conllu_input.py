@@ -15,6 +15,10 @@ from .ud import TAGS, foreign_relations, in_cycle, mark_blank_features
 log = logging.getLogger("arglink")
 COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
 INDEX = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
+NEWDOC = ("newdoc", "newdoc id", "newdoc_id")
+SPEAKERS = ("speaker_role", "speaker_id", "speaker")
+"""The comments that name a speaker; a later one overrules an earlier. CHILDES has only the role."""
+NOT_META = re.compile(r"(newdoc|newpar|sent)([ _]id)?|text|(newpar_|global\.).*")
 PART = re.compile(r"\[\d+/\d+\]")
 """What marks the parts of a discontinuous mention. Each part becomes a mention."""
 
@@ -25,7 +29,7 @@ def conllu_items(lines: Iterable[str], name: str, stem: str) -> Iterator[Item]:
     for number, line in enumerate(lines, 1):
         line = line.removeprefix("\ufeff").rstrip()  # files that were joined keep their byte-order marks
         key, value = _comment(line)
-        if key.partition(" ")[0] == "newdoc":
+        if key in NEWDOC:
             first = reader is not None and not reader.begun
             if reader and not first:
                 yield reader.item()
@@ -57,6 +61,7 @@ class _Sentence:
     words: list[list[str]] = field(default_factory=list)
     """Those of each form."""
     heads: list[int] = field(default_factory=list)
+    speakers: dict[str, str] = field(default_factory=dict)
     joined_until: int = 0
 
 
@@ -69,9 +74,10 @@ class _Reader:
         self.named: list[tuple[int, Target]] = []
         self.length, self.gap = 0, ""
         self.parsed: bool | None = None
+        self.meta: dict[str, str] = {}
 
     def item(self) -> Item:
-        return Item.attempt(self.id, self.place, self._document)
+        return Item.attempt(self.id, self.place, self._document, self.meta)
 
     def add(self, line: str, number: int) -> None:
         place = f"{self.name}: line {number}"
@@ -88,17 +94,27 @@ class _Reader:
                 raise ArglinkError(f"{place}: {error}") from error
         elif key in ("newpar", "newpar id"):
             self.gap = self.gap and "\n\n"
-        elif key in ("speaker", "speaker_id"):
-            self.draft.speaker = value
+        elif key in SPEAKERS:
+            self.sentence.speakers[key] = value
         elif key == "text":
             self.sentence.text = self.sentence.text or value
         elif key == "global.columns" and value.split() != COLUMNS:
             raise ArglinkError(f"{place}: declares other columns than the ten of CoNLL-U")
+        if key and value and not NOT_META.fullmatch(key):
+            self._note(key, value)
         if max(self.length, self.draft.length) > MAX_CHARACTERS:
             raise ArglinkError(
                 f"{self.place}: the document is over the limit of {MAX_CHARACTERS:,} characters; "
                 "split it with `# newdoc`"
             )
+
+    def _note(self, key: str, value: str) -> None:
+        """Metadata is what stands before the first sentence, unless a later sentence says otherwise."""
+        key = re.sub(r"^(meta::|newdoc[ _])", "", key)
+        if not self.pieces:
+            self.meta[key] = value
+        elif self.meta.get(key, value) != value:
+            del self.meta[key]
 
     def _row(self, columns: list[str], place: str) -> None:
         if len(columns) != len(COLUMNS) or not all(columns):
@@ -170,6 +186,7 @@ class _Reader:
                 start += len(word) * spelled
         self.pieces += [self.gap, text]
         self.length, self.gap, self.sentence = first + len(text), " ", _Sentence()
+        self.draft.speaker = next(filter(None, map(sentence.speakers.get, reversed(SPEAKERS))), "")
         self.draft.end_sentence()
 
     def _document(self) -> Document:

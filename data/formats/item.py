@@ -2,9 +2,9 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..document import Document, Role, Span
 from ..errors import ArglinkError
@@ -12,6 +12,13 @@ from ..limits import check_document, check_size
 
 NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 SPACE = re.compile(r"\s*")
+
+
+class Fields(NamedTuple):
+    """The user's own names for the columns or fields that hold the text and the id. Empty is the default."""
+
+    text: str = ""
+    id: str = ""
 
 
 class Target(NamedTuple):
@@ -46,9 +53,15 @@ class Item(NamedTuple):
     id: str
     place: str
     content: Text | Document | ArglinkError
+    meta: Mapping[str, Any] = {}
+    """What the input says about the document, for `Document.meta`."""
+    file: str = ""
+    """The file that it comes from, if any."""
 
     @classmethod
-    def attempt(cls, id: str, place: str, read: Callable[[], Text | Document]) -> "Item":
+    def attempt(
+        cls, id: str, place: str, read: Callable[[], Text | Document], meta: Mapping[str, Any] | None = None
+    ) -> "Item":
         """What `read` gives, if that is text within the limits."""
         try:
             content = read()
@@ -59,7 +72,7 @@ class Item(NamedTuple):
                 raise ArglinkError(f"{place}: the text or its id holds a NUL or is not valid Unicode")
         except ArglinkError as error:
             return cls(id, place, error.with_traceback(None))
-        return cls(id, place, content)
+        return cls(id, place, content, meta or {})
 
 
 def make_target(start: int, end: int, roleset: object, roles: object, place: str) -> Target:

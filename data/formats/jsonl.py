@@ -9,24 +9,50 @@ from typing import Any
 from ..document import Document
 from ..errors import ArglinkError
 from ..versions import check_format
-from .item import NOT_TEXT, Item, Target, Text, align, make_target, with_targets
+from .item import NOT_TEXT, Fields, Item, Target, Text, align, make_target, with_targets
 
 FORMAT = 1
 BETWEEN_TURNS = "\n\n"
+CONTENT = {"id", "text", "turns", "sentences", "speakers", "predicates"}
+"""The fields that are not metadata."""
+USUAL = Fields()
 
 
-def jsonl_items(lines: Iterable[str], name: str, stem: str) -> Iterator[Item]:
+def jsonl_items(lines: Iterable[str], name: str, stem: str, fields: Fields = USUAL) -> Iterator[Item]:
     """A line without an id gets `stem` and its number."""
+    first = True
     for number, line in enumerate(lines, 1):
         if line.strip():
-            id, place = f"{stem}-{number}", f"{name}: line {number}"
+            if first:
+                _refuse_plain_json(line.strip(), name)
+            first, id, place = False, f"{stem}-{number}", f"{name}: line {number}"
             try:
-                row = _parse(line, place)
+                row = _renamed(_parse(line, place), fields, place)
                 id = _name(row.get("id"), '"id"', place) or id
             except ArglinkError as error:
                 yield Item(id, place, error)
             else:
-                yield Item.attempt(id, place, partial(_content, row, id, place))
+                meta = {key: value for key, value in row.items() if key not in CONTENT}
+                yield Item.attempt(id, place, partial(_content, row, id, place), meta)
+
+
+def _refuse_plain_json(first: str, name: str) -> None:
+    """One error for the file, in place of one for each of its lines."""
+    if first.startswith("[") or first == "{":
+        kind = "one JSON object over several lines" if first == "{" else "a JSON array"
+        raise ArglinkError(
+            f"{name}: is {kind}, and not JSON Lines; write each document as one object on one line, "
+            f"as `jq -c '{'.' if first == '{' else '.[]'}'` does"
+        )
+
+
+def _renamed(row: dict[str, Any], fields: Fields, place: str) -> dict[str, Any]:
+    for usual, own in fields._asdict().items():
+        if own:
+            if own not in row:
+                raise ArglinkError(f"{place}: has no field {own!r}, but a value for {list(row)!r:.100}")
+            row[usual] = row.pop(own)
+    return row
 
 
 def _parse(line: str, place: str) -> dict[str, Any]:
@@ -34,7 +60,7 @@ def _parse(line: str, place: str) -> dict[str, Any]:
     if NOT_TEXT.search(line):
         raise ArglinkError(f"{place}: holds a NUL or is not UTF-8; save the file as UTF-8")
     try:
-        row = json.loads(line.removeprefix("\ufeff"), parse_float=_number)
+        row = json.loads(line.removeprefix("\ufeff").rstrip("\r\n"), parse_float=_number)
     except json.JSONDecodeError as error:
         raise ArglinkError(
             f"{place}: broken JSON at column {error.pos + 1}: {error.msg}; a document is one object on one line"

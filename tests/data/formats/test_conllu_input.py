@@ -135,3 +135,16 @@ def test_gum_passes_the_checks_with_the_layers_that_training_reads(data, name):
     (item,), (trusted,) = read_inputs(path), read_conllu(path)
     for layer in ("id", "words", "sentence_starts", "speakers", "syntax", "entities"):
         assert getattr(item.content, layer) == getattr(trusted, layer)
+
+
+def test_comments_that_hold_for_a_whole_document_are_its_metadata():
+    header = "# meta::genre = travel\n# newdoc year = 1999\n# s_type = decl\n# sent_id = 1\n# speaker = Ann"
+    first, second = read(SAMPLE.replace("# speaker = Ann", header).replace("# newpar", "# s_type = frag"))
+    assert (first.id, first.meta, second.meta) == ("trip", {"genre": "travel", "year": "1999"}, {})
+
+
+def test_a_speakers_role_stands_in_for_a_name():
+    text = SAMPLE.replace("speaker = Bob", "speaker_role = Mother").replace(
+        "Ann", "Ann\n# speaker_role = Child"
+    )
+    assert read(text)[0].content.speakers == ("Ann", "Mother")

@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import pytest
@@ -8,7 +9,7 @@ from stand_in import StandIn
 import arglink
 from arglink.data.document import Role, Span
 from arglink.data.formats.jsonl import jsonl_items
-from arglink.data.inputs import finding as inputs
+from arglink.data.inputs import streams
 from arglink.data.inputs.finding import read_inputs
 from arglink.data.limits import MAX_CHARACTERS, MAX_SENTENCE
 
@@ -73,7 +74,7 @@ def test_a_bad_file_is_refused_before_a_model_is_loaded(tmp_path, name, content,
 
 
 def test_an_endless_line_ends_its_file(tmp_path, monkeypatch):
-    monkeypatch.setattr(inputs, "MAX_LINE", 30)
+    monkeypatch.setattr(streams, "MAX_LINE", 30)
     first, second = results(jsonl(tmp_path, {"text": "Ann waited."}, {"text": TEXT}))
     assert first.links and "line 2 is over the limit" in second.error
 
@@ -178,3 +179,40 @@ def test_tokens_are_found_in_any_spacing(pairs):
     tokens, text = [token for token, _ in pairs], "".join(map("".join, pairs))
     (item,) = jsonl_items([json.dumps({"text": text, "sentences": [tokens]})], "f", "f")
     assert [text[start:end] for start, end in item.content.offsets] == tokens
+
+
+def test_other_fields_of_json_lines_are_the_documents_metadata(tmp_path):
+    row = {"id": "a", "text": TEXT, "genre": "news", "year": 1999, "note": None}
+    assert seen_by_model(jsonl(tmp_path, row)).meta == {"genre": "news", "year": 1999}
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_json_array_is_one_error(tmp_path, indent):
+    (result,) = results(jsonl(tmp_path, json.dumps([{"text": TEXT}] * 3, indent=indent)))
+    assert "is a JSON array" in result.error
+
+
+def test_compressed_files_are_read_as_what_they_hold(tmp_path):
+    (tmp_path / "a.txt.gz").write_bytes(gzip.compress(TEXT.encode()))
+    (tmp_path / "b.jsonl.GZ").write_bytes(gzip.compress(json.dumps({"text": TEXT}).encode()))
+    assert [(item.id, item.content.text) for item in read_inputs(tmp_path)] == [("a", TEXT), ("b-1", TEXT)]
+
+
+@pytest.mark.parametrize(
+    "name, content, cause",
+    [
+        ("a.txt.gz", gzip.compress(TEXT.encode())[:-12], "broken gzip"),
+        ("a.jsonl.gz", TEXT.encode(), "broken gzip"),
+        ("a.txt.gz", gzip.compress(b"a" * 5 * MAX_CHARACTERS, 1), "over the limit"),
+        ("a.txt", gzip.compress(TEXT.encode()), "compressed with gzip"),
+        ("a.jsonl", gzip.compress(TEXT.encode()), "compressed with gzip"),
+        ("a.xlsx", b"PK\x03\x04", "a .xlsx file"),
+        ("a.tar.gz", b"", "a .tar file"),
+        ("a", b"%PDF-1.7\n\xe2\xe3", "a PDF file"),
+    ],
+    ids=range(8),
+)
+def test_a_file_of_another_kind_is_named_as_that(tmp_path, name, content, cause):
+    (tmp_path / name).write_bytes(content)
+    (item,) = read_inputs(tmp_path / name)
+    assert cause in str(item.content)

@@ -4,8 +4,8 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 
-from ..data.errors import ArglinkError
-from ..data.formats.item import Item
+from ..errors import ArglinkError
+from ..formats.item import Item
 
 
 class Seen:
