@@ -13,7 +13,7 @@ _shown = ContextVar("progress_shown", default=False)
 
 @contextmanager
 def show_progress() -> Iterator[None]:
-    """Inside this block, long work draws progress bars on standard error."""
+    """Inside this block, long work draws progress bars on standard error, if that is a terminal."""
     token = _shown.set(True)
     try:
         yield
@@ -26,7 +26,7 @@ def progress_shown() -> bool:
 
 
 def track(items: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
-    """Yield the items, with a bar once the loop has lasted two seconds."""
+    """Yield the items, with a bar once the loop has lasted two seconds, if standard error is a terminal."""
     if not _shown.get():
         return items
-    return tqdm(items, description, total=total, delay=2, mininterval=1, leave=False)
+    return tqdm(items, description, total=total, delay=2, mininterval=1, leave=False, disable=None)

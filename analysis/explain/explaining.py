@@ -9,6 +9,9 @@ from ...data.document import Document
 from ...data.errors import ArglinkError
 from ...data.files import read_xml
 from ...data.formats.isrl import label_files, read_answers, read_corpus
+from ...data.inputs.documents import read_documents
+from ...data.inputs.finding import Inputs
+from ...data.inputs.options import InputOptions
 from ...data.progress import track
 from ...ensemble.combiner.combiner import Combiner
 from ...ensemble.table import read_table, with_answers
@@ -27,13 +30,23 @@ def explain(
     *,
     corpus: Source | None = None,
     constructions: Overrides = None,
+    inputs: Inputs | None = None,
+    input_format: str | None = None,
+    text_column: str = "",
+    id_column: str = "",
+    transcript: bool = False,
 ) -> Explanations:
     """Explain every decision on a text or, with `corpus=`, on corpora or a score table.
 
+    `inputs=` takes files and folders, which are read as `link_each` reads them, with the same options.
     For a score table, `model` may also be a combiner from `arglink.fit`.
     """
-    if (text is None) == (corpus is None) or not isinstance(text, str | Document | None):
-        raise ArglinkError("explain takes either a text, or `corpus=` with folders or a score table")
+    if sum(one is not None for one in (text, corpus, inputs)) != 1 or not isinstance(
+        text, str | Document | None
+    ):
+        raise ArglinkError(
+            "explain takes either a text, `inputs=` with your files, or `corpus=` with folders or a score table"
+        )
     stored = None if corpus is None else _stored(corpus)
     if isinstance(model, Combiner):
         if stored is None:
@@ -42,6 +55,11 @@ def explain(
     base, answers = as_model(model), {}
     if stored is not None:
         table, documents = override(stored, base.taxonomy), []
+    elif inputs is not None:
+        options = InputOptions(input_format, text_column, id_column, transcript)
+        if not (documents := list(read_documents(inputs, base.read, options))):
+            raise ArglinkError("the input holds no document")
+        table = join_tables([base.table(document) for document in track(documents, "documents")])
     elif corpus is None or isinstance(corpus, pd.DataFrame):
         documents = [text if isinstance(text, Document) else base.read(str(text))]
         table = base.table(documents[0])

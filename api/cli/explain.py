@@ -1,13 +1,15 @@
 """`arglink explain`."""
 
 import json
-import sys
+from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from ..data.inputs.options import InputOptions
+from .inputs import reads_documents
 from .options import DeviceOption, ModelOption
 from .tables import ConstructionsOption, PlotOption, print_table, refuse
 
@@ -31,10 +33,12 @@ class Scale(StrEnum):
 CHOICE = "a candidate's rank from 1, its text, or none"
 
 
+@reads_documents
 def explain(
     source: Annotated[
-        list[str], typer.Argument(help="A text file or -; or corpus folders or stored score tables.")
+        list[str], typer.Argument(help="Files, folders or -; or corpus folders or stored score tables.")
     ],
+    reading: InputOptions,
     model: ModelOption = "default",
     format: Annotated[Format | None, typer.Option(help="By default a table, or nothing with --html.")] = None,
     html: Annotated[
@@ -66,7 +70,7 @@ def explain(
     refuse(summary and decision is not None, "--summary covers all decisions, so it takes no --decision")
     refuse(summary and format == Format.JSONL, "a --summary is printed as a table, csv or latex")
     refuse(evidence and format != Format.JSONL, "--evidence needs --format jsonl")
-    found = _explained(source, model, device, constructions)
+    found = _explained(source, reading, model, device, constructions)
     if html:
         found.html(html, evidence=evidence_roles)
     if summary:
@@ -92,23 +96,25 @@ def explain(
         _print_records(records, ["why", "why_not"] * contrasted, found, format or Format.TABLE)
 
 
-def _explained(source: list[str], model: str, device: str, constructions: Path | None) -> "Explanations":
+def _explained(
+    source: list[str], reading: InputOptions, model: str, device: str, constructions: Path | None
+) -> "Explanations":
     from .. import models
     from ..analysis.explain import explaining
-    from ..data.files import decode, read_text
 
-    paths = [Path(name) for name in source]
-    texts = [path for path in paths if not path.is_dir() and path.suffix.lower() not in (".xml", ".parquet")]
-    if not texts:
-        return explaining.explain(
-            None, models.load(model, device=device), corpus=paths, constructions=constructions
-        )
-    refuse(len(paths) > 1, f"{texts[0]} is no corpus; explain one text file at a time")
-    piped = source == ["-"]
-    text = decode(sys.stdin.buffer.read(), "standard input") if piped else read_text(texts[0])
-    base = models.load(model, device=device)
-    document = base.read(text, id="stdin" if piped else texts[0].stem)
-    return explaining.explain(document, base, constructions=constructions)
+    own = [name for name in source if reading.input_format or not _is_corpus(Path(name))]
+    refuse(0 < len(own) < len(source), "explain either your own documents, or corpora and score tables")
+    refuse(
+        not own and reading != InputOptions(), "the options for reading documents do not apply to a corpus"
+    )
+    given: dict[str, Any] = {"inputs": own, **asdict(reading)} if own else {"corpus": list(map(Path, source))}
+    return explaining.explain(None, models.load(model, device=device), constructions=constructions, **given)
+
+
+def _is_corpus(path: Path) -> bool:
+    if path.is_dir():
+        return any(path.glob("*.[xX][mM][lL]"))
+    return path.suffix.lower() in (".xml", ".parquet")
 
 
 def _choice(name: str) -> int | str | None:

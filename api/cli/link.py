@@ -145,10 +145,5 @@ def _print_links(results: Iterable["Result"], format: Format) -> None:
 
 
 def _write(content: bytes) -> None:
-    try:
-        sys.stdout.buffer.write(content)
-        sys.stdout.buffer.flush()
-    except BrokenPipeError:
-        raise  # as with `| head`, which the command line takes quietly
-    except OSError as error:
-        raise ArglinkError(f"cannot write to standard output: {error.strerror}") from error
+    sys.stdout.buffer.write(content)
+    sys.stdout.buffer.flush()

@@ -1,6 +1,8 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
+import errno
 import logging
+import os
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -65,5 +67,10 @@ def main() -> None:
     try:
         with show_progress():
             app()
+    except OSError as error:
+        if error.filename or error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise  # files are written by code that names them in an ArglinkError
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
+        sys.exit(f"{prefix}cannot write to standard output: {error.strerror}")
     except ArglinkError as error:
         sys.exit(prefix + " ".join(str(error).splitlines()))
