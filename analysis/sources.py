@@ -1,27 +1,35 @@
 """What the workbench's functions are given, turned into models and score tables."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import pandas as pd
 
 from ..data.errors import ArglinkError
-from ..ensemble.model import Model
+from ..ensemble.linker import Linker
+from ..ensemble.model import Model, has_combiner, load_model
 from ..ensemble.parts import SUBMODELS
-from ..ensemble.table import CANDIDATE_COLUMNS, LABELS, ROLE_COLUMNS
-from ..ensemble.training.corpora import Corpora, score_table
+from ..ensemble.table import CANDIDATE_COLUMNS, LABELS, ROLE_COLUMNS, signature_on
+from ..ensemble.training.corpora import Corpora
 from ..submodels.protocol import Submodel
-from .systems import System, load
+from .baselines import NAMES
 
 Source = Corpora | pd.DataFrame
 """Corpus folders, stored score tables, or a score table."""
-ModelName = System
+ModelName = str | Path | Linker
 
 
 def as_model(model: ModelName) -> Model:
-    loaded = load(model)
-    if not isinstance(loaded, Model):
-        raise ArglinkError(f"{loaded.name} is a baseline, and this needs a model with a combiner")
-    return loaded
+    """The analyses of weights and scores need a combiner, which a baseline lacks."""
+    if isinstance(model, str | Path):
+        if model not in NAMES:
+            return load_model(model)
+        name = str(model)
+    elif has_combiner(model):
+        return model
+    else:
+        name = model.name
+    raise ArglinkError(f"{name} is a baseline, and this needs a model with a combiner")
 
 
 def labelled_table(source: Source, model: ModelName, submodels: Sequence[Submodel] = ()) -> pd.DataFrame:
@@ -32,9 +40,10 @@ def labelled_table(source: Source, model: ModelName, submodels: Sequence[Submode
         table = source
     else:
         base = as_model(model)
-        table = score_table(source, base, submodels=submodels)
+        table = base.labelled_table(source, submodels)
         unused = set(SUBMODELS) - set(base.combiner.submodels)
         table = table.drop(columns=[name for name in table if name in unused])
+        table.attrs["model"] = signature_on(table, base.signature)
     check_columns(table, LABELS)
     if not len(table):
         raise ArglinkError("the corpus lists no roles")

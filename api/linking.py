@@ -15,8 +15,8 @@ from .data.inputs.options import InputOptions
 from .data.inputs.seen import distinct
 
 if TYPE_CHECKING:
+    from .ensemble.linker import Linker
     from .ensemble.links import Link
-    from .ensemble.model import Linker
 
 log = logging.getLogger("arglink")
 

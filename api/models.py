@@ -1,5 +1,137 @@
-"""Getting a model: by name, from a folder, or by training."""
+"""Getting a model, by name, from a folder or by training, and scoring corpora with it."""
 
-from .analysis.systems import load, train
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, overload
 
-__all__ = ["load", "train"]
+import pandas as pd
+
+from .analysis.baselines import NAMES
+from .analysis.sources import as_model
+from .data.errors import ArglinkError
+from .ensemble.constructions import Taxonomy
+from .ensemble.linker import Linker
+from .ensemble.manifest import holds_baseline
+from .ensemble.model import Model, load_model
+from .ensemble.parts import MODELS
+from .ensemble.training.corpora import Corpora
+from .submodels.protocol import Submodel
+
+log = logging.getLogger("arglink")
+System = str | Path | Linker
+"""A model or a baseline: its name, its folder, or itself."""
+SYSTEMS = (*MODELS, *NAMES)
+Shipped = Literal["default", "large", "model1"]
+
+
+@overload
+def load(
+    model: Shipped = ...,
+    *,
+    device: str = ...,
+    submodels: Sequence[Submodel] = ...,
+    taxonomy: Taxonomy | None = ...,
+) -> Model: ...
+@overload
+def load(
+    model: System, *, device: str = ..., submodels: Sequence[Submodel] = ..., taxonomy: Taxonomy | None = ...
+) -> Linker: ...
+def load(
+    model: System = "default",
+    *,
+    device: str = "cpu",
+    submodels: Sequence[Submodel] = (),
+    taxonomy: Taxonomy | None = None,
+) -> Linker:
+    """Open a model or a baseline. The encoder is loaded when a text first needs it.
+
+    Args:
+        model: The name of a shipped model or a baseline, or a model folder. A loaded model is given back.
+        device: Where the networks run, such as "cuda".
+        submodels: Your own submodels that the model was trained with. Any other gets a warning.
+        taxonomy: Your own function from a role to the name of its construction.
+
+    Returns:
+        A `Model`, or a baseline. Both are a `Linker`.
+
+    Example:
+        links = arglink.load("model1").link("Bill left for Paris. He arrived at noon.")
+    """
+    if not isinstance(model, str | Path):
+        if submodels or taxonomy:
+            log.warning("%s is already loaded, so the submodels and taxonomy given are not used", model.name)
+        return model
+    named = isinstance(model, str) and model in SYSTEMS
+    if not named and not Path(model).is_dir():
+        raise ArglinkError(f"{model}: is neither a model folder nor one of {', '.join(SYSTEMS)}")
+    if not (model in NAMES if named else holds_baseline(Path(model))):
+        return load_model(model, device=device, submodels=submodels, taxonomy=taxonomy)
+    from .analysis.baselines.model import load_baseline, named_baseline, refuse_additions  # it imports torch
+
+    refuse_additions(str(model), submodels, taxonomy)
+    return named_baseline(str(model), device) if named else load_baseline(Path(model), device)
+
+
+@overload
+def train(
+    corpora: Corpora,
+    model: Shipped | Model = ...,
+    *,
+    name: str = ...,
+    submodels: Sequence[Submodel] = ...,
+    taxonomy: Taxonomy | None = ...,
+) -> Model: ...
+@overload
+def train(
+    corpora: Corpora,
+    model: System,
+    *,
+    name: str = ...,
+    submodels: Sequence[Submodel] = ...,
+    taxonomy: Taxonomy | None = ...,
+) -> Linker: ...
+def train(
+    corpora: Corpora,
+    model: System = "default",
+    *,
+    name: str = "custom",
+    submodels: Sequence[Submodel] = (),
+    taxonomy: Taxonomy | None = None,
+) -> Linker:
+    """Fit a new combiner over a model's submodels, or a baseline's weights. The pretrained parts stay as they are.
+
+    Args:
+        corpora: One or more corpus folders in O'Gorman's format, or stored score tables.
+        model: The model or baseline to build on.
+        name: The new model's name, which starts its signature.
+        submodels: Your own submodels, to add to the model's.
+        taxonomy: Your own function from a role to the name of its construction.
+
+    Returns:
+        The new model, which `save` stores.
+
+    Example:
+        arglink.train("examples/corpus/data/train/tales", name="tales").save("tales-model")
+    """
+    return load(model).train(corpora, name=name, submodels=submodels, taxonomy=taxonomy)
+
+
+def score_table(
+    corpora: Corpora, model: System = "default", *, submodels: Sequence[Submodel] = ()
+) -> pd.DataFrame:
+    """Score every candidate of every role of labelled corpora. The model's own scores are cached on disk.
+
+    Args:
+        corpora: One or more corpus folders in O'Gorman's format, or tables that `write_table` stored.
+        model: A model with a combiner, whose submodels give the scores.
+        submodels: Your own submodels, which add a column each.
+
+    Returns:
+        A row for each role and candidate, with a column for each submodel, and the gold labels. `attrs["model"]`
+        is the signature of what made the scores; a stored table keeps its own.
+
+    Example:
+        table = arglink.score_table("examples/corpus/data/train/tales")
+    """
+    return as_model(model).labelled_table(corpora, submodels)

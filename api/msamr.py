@@ -12,8 +12,8 @@ from .data.formats.isrl import label_files
 from .data.formats.predictions import record_model
 from .data.lexicon import Lexicon
 from .data.progress import track
+from .ensemble.linker import Linker
 from .ensemble.links import Link
-from .ensemble.model import Linker
 from .models import load
 
 log = logging.getLogger("arglink")

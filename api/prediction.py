@@ -12,7 +12,7 @@ from .data.formats.isrl import label_files, read_corpus, read_document, source_f
 from .data.formats.item import Item
 
 if TYPE_CHECKING:
-    from .ensemble.model import Linker
+    from .ensemble.linker import Linker
 
 
 def predict(

@@ -1,115 +1,35 @@
-"""A model: pretrained parts and a combiner. Also the folder that stores one."""
+"""A model: pretrained parts and a combiner."""
 
-import json
-from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
-from functools import cached_property
+import logging
+from collections.abc import Mapping, Sequence
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self, TypeGuard
 
 import pandas as pd
 
 from ..data.document import Document
 from ..data.errors import ArglinkError
-from ..data.files import digest, read_json, write_text
-from ..data.versions import check_format
 from ..submodels.protocol import Submodel
 from .combiner.combiner import Combiner
+from .combiner.fitting import fit
 from .constructions import Taxonomy
+from .fingerprint import fingerprint
+from .linker import Linker
 from .links import Link, make_links
+from .manifest import manifest
 from .parts import ANNOTATION, MODELS, SHIPPED, SUBMODELS, Parts
-from .table import with_constructions
+from .table import origin, read_table, with_answers, with_constructions
+from .training.corpora import Corpora, join_tables, labelled_documents, paths_of
+from .training.folds import Learner
 
-if TYPE_CHECKING:
-    from .scorer import Scorer
-
-FORMAT = 1
-FILE = "model.json"
-
-
-class Linker(ABC):
-    """What linking asks of a model. The baselines are linkers too, and annotate with the same parts."""
-
-    def __init__(self, name: str, parts: Parts, device: str, folder: Path | None) -> None:
-        self.name, self.parts, self.device, self.folder = name, parts, device, folder
-
-    @cached_property
-    def scorer(self) -> "Scorer":
-        from .scorer import Scorer  # torch takes seconds to import, and reading weights needs none of it
-
-        return Scorer(self.parts, self.device)
-
-    @cached_property
-    def signature(self) -> str:
-        """The name, and a digest of all the weights."""
-        return f"{self.name}:{digest(self._content(), self.parts.digest(*self._parts))[:12]}"
-
-    def read(self, text: str, *, id: str = "text", corpus: str = "") -> Document:
-        """Raw text as a document, in tokens."""
-        return replace(self.scorer.annotator.tokenise(text, id), corpus=corpus)
-
-    @abstractmethod
-    def decide(
-        self,
-        document: Document,
-        *,
-        always_link: bool = False,
-        threshold: float | None = None,
-        cache: bool = False,
-    ) -> list[Link]:
-        """A decision on every role that the document lists or, if `roles` is None, that its predicates miss."""
-
-    def link(
-        self,
-        text: str,
-        *,
-        id: str = "text",
-        all: bool = False,
-        corpus: str = "",
-        threshold: float | None = None,
-    ) -> list[Link]:
-        """The links in raw text. `all` adds the roles left unlinked; `corpus` names one whose weights to add."""
-        self.check_corpus(corpus)
-        links = self.decide(self.read(text, id=id, corpus=corpus), threshold=threshold)
-        return [link for link in links if all or link.filler]
-
-    def check_corpus(self, corpus: str) -> None:
-        if corpus not in self._thresholds:
-            known = ", ".join(filter(None, self._thresholds)) or "none"
-            raise ArglinkError(f"{self.name} was not trained on a corpus named {corpus!r}, but on: {known}")
-
-    def save(self, folder: str | Path) -> None:
-        """Write a folder that needs nothing else but the encoder, and your own submodels or taxonomy if it has any."""
-        self.parts.copy(self._parts, Path(folder) / "parts")
-        self.write_manifest(Path(folder), "parts")
-
-    def write_manifest(self, folder: Path, parts: str) -> None:
-        content = {
-            "format": FORMAT,
-            "name": self.name,
-            "parts_folder": parts,
-            "parts": {name: self.parts.digest(name) for name in self._parts},
-            **self._content(),
-        }
-        write_text(folder / FILE, json.dumps(content, indent=1) + "\n")
-
-    @abstractmethod
-    def _content(self) -> dict[str, Any]:
-        """What the manifest says of all that is not a part."""
-
-    @property
-    @abstractmethod
-    def _thresholds(self) -> Mapping[str, float]: ...
-
-    @property
-    def _parts(self) -> list[str]:
-        return list(ANNOTATION)
+log = logging.getLogger("arglink")
 
 
 class Model(Linker):
-    """Get one from `arglink.load` or `arglink.train`."""
+    """A linker whose combiner weighs the scores of submodels. Get one from `arglink.load` or `arglink.train`."""
+
+    weighs_submodels = True
 
     def __init__(
         self,
@@ -130,9 +50,30 @@ class Model(Linker):
                 f"{name} uses your submodel {missing!r}: pass it as `arglink.load(..., submodels=[...])`"
             )
         self.submodels: list[str | Submodel] = [own.get(name, name) for name in combiner.submodels]
+        if unused := sorted(set(own) - set(combiner.submodels)):
+            log.warning(
+                "%s was not trained with your submodel %s, so it is not used; `arglink.train(..., submodels=[...])` "
+                "makes a model that weighs it",
+                name, ", ".join(map(repr, unused)),
+            )  # fmt: skip
+
+    @cached_property
+    def signature(self) -> str:
+        return self.stored_signature + _own_mark([*self._own, *([self.taxonomy] if self.taxonomy else [])])
 
     def table(self, document: Document, *, cache: bool = False) -> pd.DataFrame:
-        """The document's score table."""
+        """Score every candidate of every role of a document.
+
+        Args:
+            document, cache: As for `decide`.
+
+        Returns:
+            The score table: a row for each role and candidate, and a column for each submodel.
+
+        Example:
+            model = arglink.load()
+            table = model.table(model.read("Bill left for Paris. He arrived at noon."))
+        """
         table = self.scorer.table(document, self.submodels, cache=cache)
         return with_constructions(table, self.taxonomy) if self.taxonomy else table
 
@@ -149,9 +90,83 @@ class Model(Linker):
     def links(
         self, table: pd.DataFrame, *, always_link: bool = False, threshold: float | None = None
     ) -> list[Link]:
-        """A decision on every role of a score table."""
+        """Decide on every role of a score table.
+
+        Args:
+            table: From `table` or `arglink.score_table`.
+            always_link, threshold: As for `decide`.
+
+        Returns:
+            A `Link` for each role.
+
+        Example:
+            links = arglink.load().links(arglink.score_table("examples/corpus/data/train/tales"))
+        """
         linked = self.combiner.decide(table, always_link=always_link, threshold=threshold)["linked"]
         return make_links(table, self.combiner.probabilities(table), linked.to_numpy())
+
+    @property
+    def decider(self) -> Combiner:
+        return self.combiner
+
+    def learner(self, submodels: Sequence[Submodel] = ()) -> Learner:
+        return partial(fit, submodels=[*self.combiner.submodels, *(submodel.name for submodel in submodels)])
+
+    @classmethod
+    def labelled_tables(
+        cls, corpora: Corpora, models: Sequence[Self], submodels: Sequence[Submodel] = ()
+    ) -> list[pd.DataFrame]:
+        return [model._score(paths_of(corpora), submodels) for model in models]
+
+    def train(
+        self,
+        corpora: Corpora,
+        *,
+        name: str = "custom",
+        submodels: Sequence[Submodel] = (),
+        taxonomy: Taxonomy | None = None,
+    ) -> Self:
+        table = self.labelled_table(corpora, submodels)
+        if not submodels and origin(table) != self.signature:
+            log.warning(
+                "the scores to train on are by %s, but the new model will use the submodels of %s",
+                origin(table), self.signature,
+            )  # fmt: skip
+        return self.refit(table, name, submodels, taxonomy)
+
+    def refit(
+        self,
+        table: pd.DataFrame,
+        name: str,
+        submodels: Sequence[Submodel] = (),
+        taxonomy: Taxonomy | None = None,
+    ) -> Self:
+        table = with_constructions(table, taxonomy) if taxonomy else table
+        combiner = fit(table, [*self.combiner.submodels, *(submodel.name for submodel in submodels)])
+        own, taxonomy = [*self._own, *submodels], taxonomy or self.taxonomy
+        model = type(self)(name, combiner, self.parts, device=self.device, submodels=own, taxonomy=taxonomy)
+        if "scorer" in vars(self):
+            model.scorer = self.scorer
+        return model
+
+    def _score(self, paths: Sequence[Path], submodels: Sequence[Submodel]) -> pd.DataFrame:
+        """The labelled table of corpus folders and stored tables."""
+        stored = [path for path in paths if path.suffix == ".parquet"]
+        if stored and submodels:
+            raise ArglinkError(
+                f"{stored[0]}: a stored table has no text for your submodels to read; give the corpus"
+            )
+        tables, signature = [read_table(path) for path in stored], self.signature + _own_mark(submodels)
+        for document, answers in labelled_documents([path for path in paths if path not in stored]):
+            scores = self.scorer.table(document, [*self.submodels, *submodels], cache=True)
+            tables.append(with_answers(scores, answers))
+            tables[-1].attrs = {"model": signature}
+        table = join_tables(tables)
+        return with_constructions(table, self.taxonomy) if self.taxonomy else table
+
+    @property
+    def _own(self) -> list[Submodel]:
+        return [submodel for submodel in self.submodels if not isinstance(submodel, str)]
 
     def _content(self) -> dict[str, Any]:
         return {"own_taxonomy": self.taxonomy is not None, "combiner": self.combiner.to_json()}
@@ -165,9 +180,16 @@ class Model(Linker):
         return [*ANNOTATION, *(name for name in self.submodels if isinstance(name, str))]
 
 
+def has_combiner(model: Linker) -> TypeGuard[Model]:
+    return model.weighs_submodels
+
+
+def _own_mark(code: Sequence[object]) -> str:
+    """What a user's submodels and taxonomy add to a signature."""
+    return f"+own:{fingerprint(code)}" if code else ""
+
+
 def model_folder(model: str | Path) -> Path:
-    if isinstance(model, Linker):
-        raise ArglinkError(f"{model.name} is a baseline, and this needs a model with a combiner")
     if isinstance(model, str) and model in MODELS:
         return SHIPPED / model
     if not Path(model).is_dir():
@@ -175,24 +197,6 @@ def model_folder(model: str | Path) -> Path:
             f"{model}: is neither a model folder nor the name of a model, such as {' or '.join(MODELS)}"
         )
     return Path(model)
-
-
-@contextmanager
-def manifest(folder: Path) -> Iterator[tuple[dict[str, Any], Parts]]:
-    """A model folder's manifest, and its parts, checked. A fault in reading the content is reported as damage."""
-    path = folder / FILE
-    content = read_json(path)
-    try:
-        check_format(content, FORMAT, path)
-        parts = Parts(folder / content["parts_folder"])
-        for name, expected in content["parts"].items():
-            if parts.digest(name) != expected:
-                raise ArglinkError(
-                    f"{parts.file(name)} is damaged or replaced: the model was trained with another"
-                )
-        yield content, parts
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
-        raise ArglinkError(f"{path} is damaged: {type(error).__name__}: {error}") from error
 
 
 def load_model(

@@ -62,6 +62,17 @@ def submodel_columns(table: pd.DataFrame) -> list[str]:
     return [str(name) for name, dtype in table.dtypes.items() if dtype.kind == "f" and name not in RESERVED]
 
 
+def origin(table: pd.DataFrame) -> str:
+    """The signature of the model that made the table's scores."""
+    return str(table.attrs.get("model", "unknown"))
+
+
+def signature_on(table: pd.DataFrame, signature: str) -> str:
+    """A model's signature for results from this table. It also names the scores' origin, if that is another."""
+    made_by = str(table.attrs.get("model", signature))
+    return made_by if made_by.startswith(signature) else f"{signature},scores:{made_by}"
+
+
 def role_starts(table: pd.DataFrame) -> np.ndarray:
     """The position of each role's first row."""
     keys = table[["corpus", "document", "gap"]]

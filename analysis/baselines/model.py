@@ -1,23 +1,30 @@
 """A baseline as a model that links documents, and the folder that stores a trained one."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from safetensors.numpy import load, save
 
 from ...data.document import Document
 from ...data.errors import ArglinkError
 from ...data.files import digest, read_bytes, replacing
 from ...data.versions import check_format
+from ...ensemble.constructions import Taxonomy
+from ...ensemble.linker import Linker
 from ...ensemble.links import Link, make_links
-from ...ensemble.model import Linker, manifest
+from ...ensemble.manifest import manifest
 from ...ensemble.parts import Parts
+from ...ensemble.training.corpora import Corpora
+from ...ensemble.training.folds import Learner
+from ...submodels.protocol import Submodel
 from . import NAMES, baseline
-from .fitted import Fitted
+from .fitted import Fitted, fit_baseline
 from .knowledge import knowledge_digest
-from .tables import document_table
+from .tables import corpus_tables, document_table
 
 FORMAT = 1
 """Of the weights. Raise it when a baseline's features change, since old weights would no longer fit them."""
@@ -34,8 +41,8 @@ class BaselineModel(Linker):
         self.fitted, self.baseline = fitted, fitted.baseline
 
     @property
-    def untrained(self) -> bool:
-        return self.baseline.learn is not None and not self.fitted.weights
+    def decider(self) -> Fitted | None:
+        return self.fitted if self.fitted.weights or self.baseline.learn is None else None
 
     def read(self, text: str, *, id: str = "text", corpus: str = "") -> Document:
         self._check_trained()
@@ -66,6 +73,35 @@ class BaselineModel(Linker):
             scratch.write_bytes(save(self.fitted.weights))
         super().save(folder)
 
+    def learner(self, submodels: Sequence[Submodel] = ()) -> Learner:
+        refuse_additions(self.name, submodels)
+        return partial(fit_baseline, self.baseline)
+
+    @classmethod
+    def labelled_tables(
+        cls, corpora: Corpora, models: Sequence[Self], submodels: Sequence[Submodel] = ()
+    ) -> list[pd.DataFrame]:
+        refuse_additions(models[0].name, submodels)
+        return corpus_tables(corpora, models[0].scorer, [model.baseline for model in models])
+
+    def train(
+        self,
+        corpora: Corpora,
+        *,
+        name: str = "custom",
+        submodels: Sequence[Submodel] = (),
+        taxonomy: Taxonomy | None = None,
+    ) -> Self:
+        refuse_additions(self.name, submodels, taxonomy)
+        if self.baseline.learn is None:
+            raise ArglinkError(f"{self.name} is a rule, with nothing to learn: use it as it is")
+        return self.refit(self.labelled_table(corpora), name)
+
+    def refit(self, table: pd.DataFrame, name: str) -> Self:
+        model = type(self)(name, fit_baseline(self.baseline, table), self.parts, device=self.device)
+        model.scorer = self.scorer
+        return model
+
     def _content(self) -> dict[str, Any]:
         return {
             "baseline": {
@@ -82,11 +118,16 @@ class BaselineModel(Linker):
         return self.fitted.thresholds
 
     def _check_trained(self) -> None:
-        if self.untrained:
+        if self.decider is None:
             raise ArglinkError(
                 f"{self.name} has no weights yet: run `arglink train CORPUS --model {self.name} --out DIR`, "
                 "and then use `--model DIR`"
             )
+
+
+def refuse_additions(name: str, submodels: Sequence[Submodel], taxonomy: Taxonomy | None = None) -> None:
+    if submodels or taxonomy:
+        raise ArglinkError(f"{name} is a baseline: it has no combiner to take your submodels or taxonomy")
 
 
 def named_baseline(name: str, device: str = "cpu") -> BaselineModel:

@@ -1,4 +1,7 @@
-"""The outcomes table: one row for each role, saying what its prediction earned."""
+"""The outcomes table: one row for each role, saying what its prediction earned. All scoring reads it.
+
+It is made from files of predictions by `read_outcomes`, and from a score table's decisions by `decision_outcomes`.
+"""
 
 import logging
 from collections.abc import Iterable, Mapping
@@ -58,6 +61,22 @@ def outcome_table(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
     table = pd.DataFrame(listed) if listed else pd.DataFrame(columns=list(COLUMNS))
     table["distance"] = pd.Categorical(table["distance"], DISTANCES)
     return table.astype({"sentence": int, "recoverable": bool, "linked": bool, "credit": float})
+
+
+def decision_outcomes(decisions: pd.DataFrame, setting: str = "full") -> pd.DataFrame:
+    """The outcomes of decisions on a labelled score table, whose `credit` is the best candidate's, linked or not.
+
+    In `link-only`, just the recoverable roles count, and all are linked. The other columns are kept.
+    """
+    if setting == "link-only":
+        decisions = decisions[decisions["recoverable"]].assign(linked=lambda rows: rows["candidate"] >= 0)
+    rows = decisions.assign(credit=decisions["credit"] * decisions["linked"])
+    if "distance" in rows:
+        bands = {offset: distance(0, [int(offset)]) for offset in rows["distance"].dropna().unique()}
+        rows["distance"] = pd.Categorical(
+            [bands.get(offset, "no filler") for offset in rows["distance"]], DISTANCES
+        )
+    return rows
 
 
 def distance(sentence: int, mentions: Iterable[int]) -> str:

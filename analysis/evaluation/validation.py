@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from ...ensemble.linker import Linker
+from ...ensemble.table import signature_on
 from ...ensemble.training.corpora import Corpora
-from ...ensemble.training.folds import held_out_decisions, outcomes
+from ...ensemble.training.folds import held_out_decisions
 from ...submodels.protocol import Submodel
-from ..systems import System, labelled_tables, learner, load
+from .outcomes import decision_outcomes
 from .scoring import SETTINGS, Score, score
 
 
@@ -20,23 +22,19 @@ class Validation:
     """Each role's held-out decision, with its gold labels and its `fold`."""
 
 
-def crossval(
+def validate(
     corpora: Corpora,
-    model: System = "default",
+    model: Linker,
     *,
-    also_train: Corpora = (),
-    submodels: Sequence[Submodel] = (),
-    folds: int = 5,
-    seed: int = 0,
+    also_train: Corpora,
+    submodels: Sequence[Submodel],
+    folds: int,
+    seed: int,
 ) -> Validation:
-    """Refit the combiner of `model`, or a baseline, without each fold of documents in turn, and score that fold.
-
-    `also_train` is in every training set, and is not scored.
-    """
-    base = load(model)
-    (table,) = labelled_tables(corpora, [base], submodels)
-    extra = labelled_tables(also_train, [base], submodels)[0] if also_train else None
-    decisions = held_out_decisions(table, learner(base, submodels), folds=folds, seed=seed, also_train=extra)
-    name = f"{base.signature},{folds}-fold"
-    scores = {s: score(outcomes(decisions, s), setting=s, seed=seed, model=name) for s in SETTINGS}
+    """The work of `arglink.crossval`."""
+    table = model.labelled_table(corpora, submodels)
+    extra = model.labelled_table(also_train, submodels) if also_train else None
+    decisions = held_out_decisions(table, model.learner(submodels), folds=folds, seed=seed, also_train=extra)
+    name = f"{signature_on(table, model.signature)},{folds}-fold"
+    scores = {s: score(decision_outcomes(decisions, s), setting=s, seed=seed, model=name) for s in SETTINGS}
     return Validation(scores, decisions)

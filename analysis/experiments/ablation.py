@@ -10,9 +10,9 @@ import pandas as pd
 from ...data.errors import ArglinkError
 from ...data.files import digest
 from ...ensemble.table import submodel_columns
-from ...ensemble.training.folds import outcomes
 from ...submodels.protocol import Submodel
 from ..evaluation.bootstrap import assign_units, draw
+from ..evaluation.outcomes import decision_outcomes
 from ..evaluation.scoring import SETTINGS, compare, score
 from ..evaluation.uncertainty import mean_interval, q_values, resampled_mean
 from ..sources import ModelName, Source, check_names, labelled_table
@@ -115,8 +115,13 @@ def _variants(
 
 def _measures(decisions: pd.DataFrame, full: pd.DataFrame, seed: int, name: str) -> Iterator[tuple[Any, ...]]:
     for setting in SETTINGS:
-        own = score(outcomes(decisions, setting), setting=setting, seed=seed, model=name)
-        test = compare(outcomes(decisions, setting), outcomes(full, setting), setting=setting, seed=seed)
+        own = score(decision_outcomes(decisions, setting), setting=setting, seed=seed, model=name)
+        test = compare(
+            decision_outcomes(decisions, setting),
+            decision_outcomes(full, setting),
+            setting=setting,
+            seed=seed,
+        )
         tested = (test.difference, test.low, test.high, test.p)
         yield setting, "f1", own.f1, own.low, own.high, *tested, str(own.signature)
         if setting == "full":

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,11 +13,12 @@ from ...data.errors import ArglinkError
 from ...data.formats.isrl import corpus_name
 from ...data.progress import track
 from ...ensemble.combiner.combiner import Decider
+from ...ensemble.linker import Linker, labelled_tables
 from ...ensemble.training.corpora import Corpora, paths_of
-from ...ensemble.training.folds import Learner, assign_folds, check_apart, outcomes
+from ...ensemble.training.folds import Fold, Learner, check_apart, split
 from ..baselines.fitted import pooled
+from ..evaluation.outcomes import decision_outcomes
 from ..evaluation.scoring import SETTINGS, score
-from ..systems import System, labelled_tables, learner, load
 from .comparison import measures
 
 LEARNERS = ("feizabadi-pado", "default")
@@ -44,26 +45,10 @@ class Combination:
     """A constant number of `predicates`, a growing `percent` of them from the other corpus."""
 
 
-class Split(NamedTuple):
-    train: pd.DataFrame
-    test: pd.DataFrame
-
-
-def combine_corpora(
-    corpora: Corpora,
-    *,
-    test: Corpora = (),
-    models: Sequence[System] = LEARNERS,
-    folds: int = 3,
-    draws: int = 3,
-    seed: int = 0,
-    device: str = "cpu",
+def run_combination(
+    corpora: Corpora, models: Sequence[Linker], *, test: Corpora, folds: int, draws: int, seed: int
 ) -> Combination:
-    """`corpora` are two domains: folders with the same name are one. Each is the target in turn.
-
-    A domain is scored on the `test` corpus of its name or, if there is none, by cross-validation. Random
-    training sets are drawn `draws` times.
-    """
+    """The work of `arglink.combine_corpora`."""
     names, tested = ({corpus_name(path) for path in paths_of(given)} for given in (corpora, test))
     if len(names) != 2:
         raise ArglinkError(
@@ -73,13 +58,12 @@ def combine_corpora(
         raise ArglinkError(f"the test corpus {min(tested - names)} is neither {' nor '.join(sorted(names))}")
     if draws < 1:
         raise ArglinkError(f"the number of draws is at least 1, not {draws}")
-    loaded = [load(model, device=device) for model in models]
-    if not loaded:
+    if not models:
         raise ArglinkError("no model was given")
-    tests = labelled_tables(test, loaded) if test else [None] * len(loaded)
+    tests = labelled_tables(test, models) if test else [None] * len(models)
     results = [
-        experiments(table, learner(model), model.name, test=held_out, folds=folds, draws=draws, seed=seed)
-        for model, table, held_out in zip(loaded, labelled_tables(corpora, loaded), tests)
+        experiments(table, model.learner(), model.name, test=held_out, folds=folds, draws=draws, seed=seed)
+        for model, table, held_out in zip(models, labelled_tables(corpora, models), tests)
     ]
     return Combination(
         *(pd.concat(tables, ignore_index=True) for tables in zip(*(vars(r).values() for r in results)))
@@ -109,13 +93,9 @@ def experiments(
             for mask in (table["corpus"] == corpus, table["corpus"] != corpus)
         )
         if test is not None and (test["corpus"] == corpus).any():
-            protocol, splits = "test", [Split(own, test[test["corpus"] == corpus])]
+            protocol, splits = "test", [Fold(0, own, test[test["corpus"] == corpus])]
         else:
-            numbers = assign_folds(own, folds, seed)
-            protocol, splits = (
-                f"{folds}-fold",
-                [Split(own[numbers != n], own[numbers == n]) for n in range(folds)],
-            )
+            protocol, splits = f"{folds}-fold", list(split(own, folds=folds, seed=seed))
         target = Target(splits, other, learn, name, draws, seed)
         head = {"system": name, "corpus": corpus, "protocol": protocol}
         for field, found in (
@@ -131,24 +111,23 @@ class Target:
     """One corpus as the target domain. Every condition is scored on the same roles."""
 
     def __init__(
-        self, splits: Sequence[Split], other: pd.DataFrame, learn: Learner, name: str, draws: int, seed: int
+        self, splits: Sequence[Fold], other: pd.DataFrame, learn: Learner, name: str, draws: int, seed: int
     ) -> None:
         self.splits, self.other, self.learn, self.name, self.seed = splits, other, learn, name, seed
         self.ranks = [
             (
-                [predicate_ranks(split.train, (seed, draw, 0)) for split in splits],
+                [predicate_ranks(fold.train, (seed, draw, 0)) for fold in splits],
                 predicate_ranks(other, (seed, draw, 1)),
             )
             for draw in range(draws)
         ]
         """For each draw, a random order of the predicates of each split, and of the other corpus."""
-        self.in_domain = self._decide([self._fit(split.train) for split in splits])
-        self.augmented = self._decide([self._fit(split.train, other) for split in splits])
+        self.in_domain = self._decide([self._fit(fold.train) for fold in splits])
+        self.augmented = self._decide([self._fit(fold.train, other) for fold in splits])
 
     def conditions(self) -> Iterator[dict[str, Any]]:
         joined = [
-            self.learn(pooled(pd.concat([split.train, self.other], ignore_index=True)))
-            for split in self.splits
+            self.learn(pooled(pd.concat([fold.train, self.other], ignore_index=True))) for fold in self.splits
         ]
         found = {
             "in-domain": self.in_domain,
@@ -195,7 +174,7 @@ class Target:
         return self.learn(pd.concat(given, ignore_index=True) if len(given) > 1 else pooled(given[0]))
 
     def _decide(self, systems: Sequence[Decider]) -> pd.DataFrame:
-        parts = [system.decide(split.test)[KEPT] for system, split in zip(systems, self.splits)]
+        parts = [system.decide(fold.test)[KEPT] for system, fold in zip(systems, self.splits)]
         decisions = pd.concat(parts, ignore_index=True)
         return decisions.assign(pos=decisions["tag"].map(PARTS_OF_SPEECH))
 
@@ -203,7 +182,7 @@ class Target:
         """The draws' decisions are scored together, so no draw is picked. Counts are totals over the draws."""
         together = {percent: pd.concat(found[percent], ignore_index=True) for percent in sorted(found)}
         for setting, (percent, decisions) in product(SETTINGS, together.items()):
-            each = [score(outcomes(draw, setting), setting=setting).f1 for draw in found[percent]]
+            each = [score(decision_outcomes(draw, setting), setting=setting).f1 for draw in found[percent]]
             yield {
                 "setting": setting,
                 "percent": percent,

@@ -13,11 +13,12 @@ from ...data.document import Document
 from ...data.errors import ArglinkError
 from ...data.formats.isrl import read_corpus
 from ...data.progress import track
-from ...ensemble.model import Linker
+from ...ensemble.linker import Linker, labelled_tables
+from ...ensemble.table import signature_on
 from ...ensemble.training.corpora import Corpora, join_tables, paths_of
-from ...ensemble.training.folds import check_apart, held_out_decisions, outcomes
+from ...ensemble.training.folds import check_apart, held_out_decisions
+from ..evaluation.outcomes import decision_outcomes
 from ..evaluation.scoring import SETTINGS, compare, score
-from ..systems import SYSTEMS, System, decider, labelled_tables, learner, load, refitted
 
 DECISION_COLUMNS = [
     *(
@@ -45,30 +46,25 @@ class Results:
     """A row for each system, benchmark and role. `credit` is that of the best candidate, linked or not."""
 
 
-def compare_systems(
+def run_comparison(
+    models: Sequence[Linker],
     *,
-    test: Corpora = (),
-    train: Corpora = (),
-    crossval: Corpora = (),
-    also_train: Corpora = (),
-    models: Sequence[System] = SYSTEMS,
-    folds: int = 5,
-    seed: int = 0,
-    timing: bool = True,
-    device: str = "cpu",
+    test: Corpora,
+    train: Corpora,
+    crossval: Corpora,
+    also_train: Corpora,
+    folds: int,
+    seed: int,
+    timing: bool,
 ) -> Results:
-    """Score each model on `test`, and by cross-validation over `crossval`. Each is tested against the first.
-
-    On `test`, a model that has weights is scored as it is, and the others are fitted to `train`. In
-    cross-validation all are refitted, with `also_train` in every training set.
-    """
+    """The work of `arglink.compare_systems`."""
     if not test and not crossval:
         raise ArglinkError(
             "there is nothing to score: give a corpus to test on, or one to cross-validate over"
         )
-    loaded = _load_together(models, device)
-    for model in loaded:
-        if test and not train and decider(model) is None:
+    _share_annotators(models)
+    for model in models:
+        if test and not train and model.decider is None:
             raise ArglinkError(f"{model.name} has no weights: give the corpora to train it on")
     parts = {
         "test": test,
@@ -78,24 +74,33 @@ def compare_systems(
     }
     documents = [d for path in paths_of(crossval or test) for d in read_corpus(path)] if timing else []
     found, ready = [], []
-    for model, tables in track(zip(loaded, _read(parts, loaded)), "systems", len(loaded)):
-        system, learn = decider(model), learner(model)
+    for model, tables in track(zip(models, _read(parts, models)), "systems", len(models)):
+        system, learn = model.decider, model.learner()
         if test:
             if train:
                 check_apart(tables["train"], tables["test"])
             system = system or learn(tables["train"])
-            found.append((model, "test", system.decide(tables["test"]).assign(fold=-1)))
+            found.append(
+                (
+                    model,
+                    "test",
+                    signature_on(tables["test"], model.signature),
+                    system.decide(tables["test"]).assign(fold=-1),
+                )
+            )
         if crossval:
             table, extra = tables["crossval"], tables.get("also_train")
             held_out = held_out_decisions(table, learn, folds=folds, seed=seed, also_train=extra)
-            found.append((model, f"{folds}-fold", held_out))
+            found.append((model, f"{folds}-fold", signature_on(table, model.signature), held_out))
         if timing:
-            ready.append(model if decider(model) else refitted(model, system or learn(table), model.name))
+            ready.append(
+                model if model.decider else model.refit(tables["train" if test else "crossval"], model.name)
+            )
     scores = pd.DataFrame(_score_rows(found, seed))
     if timing:
         scores["time"] = scores["system"].map(time_ratios(ready, documents))
     decisions = [
-        rows[DECISION_COLUMNS].assign(system=m.name, protocol=protocol) for m, protocol, rows in found
+        rows[DECISION_COLUMNS].assign(system=m.name, protocol=protocol) for m, protocol, _, rows in found
     ]
     return Results(scores, pd.concat(decisions, ignore_index=True)[["system", "protocol", *DECISION_COLUMNS]])
 
@@ -115,17 +120,16 @@ def time_ratios(models: Sequence[Linker], documents: Sequence[Document]) -> dict
     return {name: time / seconds[models[0].name] for name, time in seconds.items()}
 
 
-def _load_together(models: Sequence[System], device: str) -> list[Linker]:
-    """Models on the same parts share one annotator."""
-    loaded, firsts = [load(model, device=device) for model in models], dict[tuple[Path, str], Linker]()
-    names = [model.name for model in loaded]
+def _share_annotators(models: Sequence[Linker]) -> None:
+    """Models on the same parts get one annotator."""
+    firsts: dict[tuple[Path, str], Linker] = {}
+    names = [model.name for model in models]
     if not names or len(set(names)) < len(names):
         raise ArglinkError(
             f"give one or more models, each with a name of its own, not: {', '.join(names) or 'none'}"
         )
-    for model in loaded:
+    for model in models:
         model.scorer = firsts.setdefault((model.parts.folder.resolve(), model.device), model).scorer
-    return loaded
 
 
 def _read(parts: dict[str, Corpora], models: Sequence[Linker]) -> Iterator[dict[str, pd.DataFrame]]:
@@ -142,9 +146,11 @@ def _read(parts: dict[str, Corpora], models: Sequence[Linker]) -> Iterator[dict[
         yield {part: join_tables([tables[path][number] for path in some]) for part, some in paths.items()}
 
 
-def _score_rows(found: Sequence[tuple[Linker, str, pd.DataFrame]], seed: int) -> Iterator[dict[str, Any]]:
+def _score_rows(
+    found: Sequence[tuple[Linker, str, str, pd.DataFrame]], seed: int
+) -> Iterator[dict[str, Any]]:
     references: dict[str, pd.DataFrame] = {}
-    for model, protocol, decisions in found:
+    for model, protocol, signature, decisions in found:
         reference = references.setdefault(protocol, decisions)
         for setting in SETTINGS:
             yield {
@@ -152,7 +158,7 @@ def _score_rows(found: Sequence[tuple[Linker, str, pd.DataFrame]], seed: int) ->
                 "corpus": "+".join(sorted(decisions["corpus"].unique())),
                 "protocol": protocol,
                 "setting": setting,
-                **measures(decisions, reference, setting, seed, model.signature),
+                **measures(decisions, reference, setting, seed, signature),
             }
 
 
@@ -160,12 +166,12 @@ def measures(
     decisions: pd.DataFrame, reference: pd.DataFrame, setting: str, seed: int, model: str
 ) -> dict[str, Any]:
     """A score and, unless the decisions are the reference itself, the paired test against it."""
-    own = outcomes(decisions, setting)
+    own = decision_outcomes(decisions, setting)
     total = score(own, setting=setting, seed=seed, model=model)
     fields = ("roles", "recoverable", "linked", "precision", "recall", "f1", "low", "high")
     tested = dict.fromkeys(("difference", "difference_low", "difference_high", "p"), float("nan"))
     if decisions is not reference:
-        test = compare(own, outcomes(reference, setting), setting=setting, seed=seed)
+        test = compare(own, decision_outcomes(reference, setting), setting=setting, seed=seed)
         tested = dict(zip(tested, (test.difference, test.low, test.high, test.p)))
     counted = {name: getattr(total, name) for name in fields}
     return {**counted, **tested, "unit": total.unit, "signature": str(total.signature)}

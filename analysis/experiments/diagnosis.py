@@ -9,9 +9,10 @@ from scipy.special import betaincinv
 
 from ...data.errors import ArglinkError
 from ...ensemble.combiner.combiner import Combiner
-from ...ensemble.training.folds import held_out_decisions, outcomes
+from ...ensemble.table import origin, signature_on
+from ...ensemble.training.folds import held_out_decisions
 from ..evaluation.bootstrap import assign_units, draw
-from ..evaluation.outcomes import DISTANCES, distance
+from ..evaluation.outcomes import decision_outcomes
 from ..evaluation.scoring import Score, breakdown, score
 from ..evaluation.uncertainty import mean_interval
 from ..evaluation.verdicts import ERRORS, VERDICTS, verdicts
@@ -74,9 +75,7 @@ class Diagnosis:
         """Scores by `construction`, `role`, `pos`, `predicate`, `corpus` or `distance`, or by several at once."""
         check_names(groups or [""], list(GROUPS), "breakdown")
         signature, keys = self.score.signature, list(dict.fromkeys(groups))
-        rows = outcomes(self.decisions, signature.setting)
-        bands = [distance(0, [] if np.isnan(offset) else [int(offset)]) for offset in rows["distance"]]
-        rows["distance"] = pd.Categorical(bands, DISTANCES)
+        rows = decision_outcomes(self.decisions, signature.setting)
         rows = rows.assign(**{group: rows[GROUPS[group]] for group in keys})
         return self._signed(breakdown(rows, keys, setting=signature.setting, seed=signature.seed))
 
@@ -109,17 +108,17 @@ def diagnose(
     if folds is not None:
         extra = None if also_train is None else labelled_table(also_train, scorer)
         decisions = held_out_decisions(table, folds=folds, seed=seed, also_train=extra)
-        name = f"{table.attrs.get('model', 'unknown')},{folds}-fold"
+        name = f"{origin(table)},{folds}-fold"
     elif isinstance(model, Combiner):
-        decisions, name = model.decide(table), fitted_signature(model)
+        decisions, name = model.decide(table), signature_on(table, fitted_signature(model))
     else:
         base = as_model(model)
-        decisions, name = base.combiner.decide(table), base.signature
+        decisions, name = base.combiner.decide(table), signature_on(table, base.signature)
         if seen := trained_on(read_study(base), table):
             log.warning("%s was trained on %d of these documents; folds give held-out errors", name, seen)
     if setting == "link-only":
         decisions = decisions.assign(linked=decisions["candidate"] >= 0)
     decisions = decisions.assign(verdict=verdicts(decisions, table))
-    total = score(outcomes(decisions, setting), setting=setting, seed=seed, model=name)
+    total = score(decision_outcomes(decisions, setting), setting=setting, seed=seed, model=name)
     scored = decisions[decisions["recoverable"]] if setting == "link-only" else decisions
     return Diagnosis(scored.reset_index(drop=True), total)

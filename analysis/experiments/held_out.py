@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from ...data.progress import track
 from ...ensemble.combiner.combiner import Combiner
 from ...ensemble.combiner.fitting import fit
 from ...ensemble.table import role_starts
-from ...ensemble.training.folds import assign_folds, check_apart
+from ...ensemble.training.folds import Fold, cross_validate
 
 KEPT = ["corpus", "document", "sentence", "candidate", "recoverable", "linked", "credit"]
 
@@ -35,26 +36,29 @@ def held_out(
     also_train: pd.DataFrame | None = None,
 ) -> dict[Variant, pd.DataFrame]:
     """Each variant's decision on each role, with its `loss`. All have the same folds and the same order."""
-    numbers = assign_folds(table, folds, seed)
-    if also_train is not None:
-        check_apart(also_train, table)
-        numbers = np.concatenate([numbers, np.full(len(also_train), -1)])
-    table = pd.concat([table, also_train], ignore_index=True)
-    decisions: dict[Variant, list[pd.DataFrame]] = {variant: [] for variant in (full, *variants)}
-    shuffled = shuffle_constructions(table, seed) if any(v.shuffled for v in variants) else table
-    steps = [(fold, variant) for fold in range(folds) for variant in decisions]
-    for fold, variant in track(steps, "fits"):
-        rows = shuffled if variant.shuffled else table
-        if variant == full:  # it is the first of each fold
-            combiner = whole = fit(rows[numbers != fold], full.submodels)
+    plain = shuffled = (table, also_train)
+    if any(variant.shuffled for variant in variants):
+        rows = shuffle_constructions(pd.concat(plain, ignore_index=True), seed)
+        shuffled = rows.iloc[: len(table)], None if also_train is None else rows.iloc[len(table) :]
+    whole: dict[int, Combiner] = {}
+
+    def decide(variant: Variant, fold: Fold) -> pd.DataFrame:
+        if variant == full:  # it comes first, so that the zeroed variants find its fits
+            combiner = whole[fold.number] = fit(fold.train, full.submodels)
         elif variant.zeroed:
-            combiner = zero(whole, variant)
+            combiner = zero(whole[fold.number], variant)
         else:
             terms = {"by_construction": variant.by_construction, "by_corpus": variant.by_corpus}
-            combiner = fit(rows[numbers != fold], variant.submodels, **terms)
-        scored = rows[numbers == fold]
-        decisions[variant].append(combiner.decide(scored)[KEPT].assign(loss=log_loss(combiner, scored)))
-    return {variant: pd.concat(parts).sort_index() for variant, parts in decisions.items()}
+            combiner = fit(fold.train, variant.submodels, **terms)
+        return combiner.decide(fold.test)[KEPT].assign(loss=log_loss(combiner, fold.test))
+
+    decisions = {}
+    for variant in track(dict.fromkeys((full, *variants)), "variants"):
+        scored, extra = shuffled if variant.shuffled else plain
+        decisions[variant] = cross_validate(
+            scored, partial(decide, variant), folds=folds, seed=seed, also_train=extra
+        )
+    return decisions
 
 
 def zero(combiner: Combiner, variant: Variant) -> Combiner:

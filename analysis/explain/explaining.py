@@ -14,7 +14,7 @@ from ...data.inputs.finding import Inputs
 from ...data.inputs.options import InputOptions
 from ...data.progress import track
 from ...ensemble.combiner.combiner import Combiner
-from ...ensemble.table import read_table, with_answers
+from ...ensemble.table import read_table, signature_on, with_answers
 from ...ensemble.training.corpora import Corpora, join_tables, paths_of
 from ..sources import ModelName, Source, as_model, check_columns
 from ..weights.constructions import Overrides, override
@@ -51,7 +51,9 @@ def explain(
     if isinstance(model, Combiner):
         if stored is None:
             raise ArglinkError("a bare combiner can explain only a score table; give a model")
-        return Explanations(model, _overridden(stored, constructions, model), fitted_signature(model))
+        return Explanations(
+            model, _overridden(stored, constructions, model), signature_on(stored, fitted_signature(model))
+        )
     base, answers = as_model(model), {}
     if stored is not None:
         table, documents = override(stored, base.taxonomy), []
@@ -76,7 +78,7 @@ def explain(
     return Explanations(
         base.combiner,
         _overridden(table, constructions, base.combiner),
-        base.signature,
+        signature_on(table, base.signature),
         base,
         {(document.corpus, document.id): document for document in documents},
         answers,

@@ -113,11 +113,11 @@ def write_study(
 ) -> None:
     """Store the study of a model in its folder. `table` is the one that its combiner was fitted to."""
     table = table.copy(deep=False)
-    table.attrs = {"model": model.signature}
+    table.attrs = {"model": model.stored_signature}
     _, study = make_study(table, resamples=resamples, seed=seed, expected=model.combiner)
     content = {
         "format": FORMAT,
-        "signature": model.signature,
+        "signature": model.stored_signature,
         **{name: getattr(study, name) for name in ("seed", "unit", "units")},
         "shared": study.shared.round(4).tolist(),
         "by_construction": {name: rows.round(4).tolist() for name, rows in study.by_construction.items()},
@@ -137,8 +137,10 @@ def read_study(model: Model) -> Study | None:
     content = read_json(path)
     try:
         check_format(content, FORMAT, path)
-        if content["signature"] != model.signature:
-            log.warning("%s is not used: it is of %s, not %s", path, content["signature"], model.signature)
+        if content["signature"] != model.stored_signature:
+            log.warning(
+                "%s is not used: it is of %s, not %s", path, content["signature"], model.stored_signature
+            )
             return None
         return _from_json(content, model.combiner)
     except (KeyError, TypeError, ValueError) as error:

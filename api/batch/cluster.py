@@ -21,7 +21,7 @@ except ImportError as error:
     raise ArglinkError("a scheduler needs Dask: pip install 'dask[distributed]'") from error
 
 if TYPE_CHECKING:
-    from ..ensemble.model import Linker
+    from ..ensemble.linker import Linker
 
 log = logging.getLogger("arglink")
 AHEAD = 2

@@ -13,8 +13,8 @@ from ..data.formats.item import Item, Text
 from ..data.inputs.documents import to_document
 
 if TYPE_CHECKING:
+    from ..ensemble.linker import Linker
     from ..ensemble.links import Link
-    from ..ensemble.model import Linker
 
 
 @dataclass(frozen=True)

@@ -38,11 +38,11 @@ def compare(
 
     Without --train, --crossval and --also-train, these are the standard ones from the folder of corpora.
     """
-    from ..analysis.experiments.comparison import compare_systems
     from ..analysis.experiments.result_tables import ahead, markdown
     from ..analysis.output.export import export
-    from ..analysis.systems import SYSTEMS
     from ..data.files import write_text
+    from ..experiments import compare_systems
+    from ..models import SYSTEMS
 
     if not (train or crossval or also_train):
         train, crossval, also_train = _standard_corpora(data)
@@ -78,10 +78,11 @@ def combine(
     device: DeviceOption = "cpu",
 ) -> None:
     """Does training on a second corpus help? Feizabadi and Padó's three experiments."""
-    from ..analysis.experiments.combination import LEARNERS, combine_corpora
+    from ..analysis.experiments.combination import LEARNERS
     from ..analysis.experiments.result_tables import markdown, plot_curves
     from ..analysis.output.export import export
     from ..data.files import write_text
+    from ..experiments import combine_corpora
 
     _make_folder(out)
     found = combine_corpora(

@@ -23,13 +23,12 @@ def train(
     """Fit a new combiner over a model's submodels, or a baseline's weights."""
     from .. import models
     from ..analysis.weights.study import write_study
-    from ..ensemble.model import Model
-    from ..ensemble.training.corpora import score_table
+    from ..ensemble.model import has_combiner
 
     trained = models.train(corpora, models.load(model, device=device), name=out.resolve().name)
     trained.save(out)
-    if resamples and isinstance(trained, Model):
-        write_study(trained, score_table(corpora, trained), out, resamples, seed)
+    if resamples and has_combiner(trained):
+        write_study(trained, trained.labelled_table(corpora), out, resamples, seed)
 
 
 def crossval(
@@ -44,11 +43,10 @@ def crossval(
     as_json: JsonOption = False,
 ) -> None:
     """Score a model's combiner by cross-validation over documents, in both settings."""
-    from .. import models
-    from ..analysis.evaluation import validation
+    from .. import experiments, models
 
     base = models.load(model, device=device)
-    scores = validation.crossval(corpora, base, also_train=also_train or (), folds=folds, seed=seed).scores
+    scores = experiments.crossval(corpora, base, also_train=also_train or (), folds=folds, seed=seed).scores
     if as_json:
         typer.echo(json.dumps({setting: score.to_dict() for setting, score in scores.items()}, indent=2))
         return

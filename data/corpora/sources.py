@@ -92,9 +92,6 @@ SOURCES = {
 def pins(name: str) -> dict[str, Pin]:
     """The files of a corpus, by their paths within its folder."""
     return {path: Pin(*pin) for path, pin in _manifest()["corpora"][name].items()}
-    manifest = json.loads(gzip.decompress(read_bytes(MANIFEST)))
-    check_format(manifest, FORMAT, MANIFEST)
-    return {path: Pin(*pin) for path, pin in manifest["corpora"][name].items()}
 
 
 def write_manifest(data: Path, names: Iterable[str] = SOURCES) -> None:
@@ -115,6 +112,5 @@ def write_manifest(data: Path, names: Iterable[str] = SOURCES) -> None:
 
 def _manifest() -> dict[str, Any]:
     manifest = json.loads(gzip.decompress(read_bytes(MANIFEST)))
-    if manifest["format"] > FORMAT:
-        raise ArglinkError(f"{MANIFEST} has format {manifest['format']}, which needs a newer arglink")
+    check_format(manifest, FORMAT, MANIFEST)
     return manifest

@@ -1,4 +1,4 @@
-"""Scoring corpora, and training models on them."""
+"""Labelled corpora: their documents, and their tables as one."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,11 +10,7 @@ from ...data.errors import ArglinkError
 from ...data.formats.isrl import Answers, label_files, read_answers, read_corpus
 from ...data.location import locate
 from ...data.progress import track
-from ...submodels.protocol import Submodel
-from ..combiner.fitting import fit
-from ..constructions import Taxonomy
-from ..model import Model, load_model
-from ..table import read_table, with_answers, with_constructions
+from ..table import origin
 
 Corpora = str | Path | Sequence[str | Path]
 
@@ -37,55 +33,16 @@ def labelled_documents(corpora: Corpora) -> Iterator[tuple[Document, Answers]]:
     yield from track(zip(documents, answers), "documents", len(documents))
 
 
-def score_table(
-    corpora: Corpora, model: str | Path | Model = "default", *, submodels: Sequence[Submodel] = ()
-) -> pd.DataFrame:
-    """The score table of corpora, with gold labels. A path may also be a table that `write_table` stored.
-
-    `submodels` are your own, and add a column each. Those of the model are cached on disk.
-    """
-    model = model if isinstance(model, Model) else load_model(model)
-    paths = paths_of(corpora)
-    stored = [path for path in paths if path.suffix == ".parquet"]
-    if stored and submodels:
-        raise ArglinkError(
-            f"{stored[0]}: a stored table has no text for your submodels to read; give the corpus"
-        )
-    tables = [read_table(path) for path in stored]
-    for document, answers in labelled_documents([path for path in paths if path not in stored]):
-        table = model.scorer.table(document, [*model.submodels, *submodels], cache=True)
-        tables.append(with_answers(table, answers))
-    table = join_tables(tables)
-    table.attrs = {"model": model.signature}
-    return with_constructions(table, model.taxonomy) if model.taxonomy else table
-
-
 def join_tables(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """The tables one after another. `attrs["model"]` keeps the origin of each, if any has one."""
     if not tables:
         raise ArglinkError("no corpus was given")
     table = pd.concat(tables, ignore_index=True)
+    if any("model" in part.attrs for part in tables):
+        table.attrs = table.attrs | {"model": "&".join(dict.fromkeys(map(origin, tables)))}
     again = table[table.duplicated(["corpus", "document", "gap", "candidate"])]
     if len(again):
         raise ArglinkError(f"{again['corpus'].iloc[0]}/{again['document'].iloc[0]} is given twice")
     if {"semeval", "semeval-longdocs"} <= set(table["corpus"].unique()):
         raise ArglinkError("semeval-longdocs is the same text as semeval: use one of them")
     return table
-
-
-def train(
-    corpora: Corpora,
-    model: str | Path | Model = "default",
-    *,
-    name: str = "custom",
-    submodels: Sequence[Submodel] = (),
-    taxonomy: Taxonomy | None = None,
-) -> Model:
-    """A new combiner over the parts and submodels of `model`, and over your own `submodels`."""
-    base = model if isinstance(model, Model) else load_model(model)
-    table = score_table(corpora, base, submodels=submodels)
-    table = with_constructions(table, taxonomy) if taxonomy else table
-    own = [*(submodel for submodel in base.submodels if not isinstance(submodel, str)), *submodels]
-    combiner = fit(table, [*base.combiner.submodels, *(submodel.name for submodel in submodels)])
-    return Model(
-        name, combiner, base.parts, device=base.device, submodels=own, taxonomy=taxonomy or base.taxonomy
-    )

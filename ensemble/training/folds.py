@@ -1,6 +1,7 @@
 """Cross-validation by document."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -29,6 +30,43 @@ def assign_folds(table: pd.DataFrame, folds: int = 5, seed: int = 0) -> np.ndarr
     return np.array([fold_of[corpus, twin(document)] for corpus, document in names])[groups]
 
 
+class Fold(NamedTuple):
+    number: int
+    train: pd.DataFrame
+    test: pd.DataFrame
+
+
+def split(
+    table: pd.DataFrame, *, folds: int = 5, seed: int = 0, also_train: pd.DataFrame | None = None
+) -> Iterator[Fold]:
+    """Each fold's rows to train on and to score. The latter are indexed by their positions in the table."""
+    if also_train is not None:
+        check_apart(also_train, table)
+    table = table.reset_index(drop=True)
+    numbers = assign_folds(table, folds, seed)
+    for fold in range(folds):
+        yield Fold(
+            fold, pd.concat([table[numbers != fold], also_train], ignore_index=True), table[numbers == fold]
+        )
+
+
+def cross_validate(
+    table: pd.DataFrame,
+    decide: Callable[[Fold], pd.DataFrame],
+    *,
+    folds: int = 5,
+    seed: int = 0,
+    also_train: pd.DataFrame | None = None,
+) -> pd.DataFrame:
+    """The rows that `decide` gives for each fold, with their `fold`, in the table's order.
+
+    `decide` fits to the fold's `train`, and returns rows of its `test` with their index.
+    """
+    each = track(split(table, folds=folds, seed=seed, also_train=also_train), "folds", folds)
+    decisions = [decide(fold).assign(fold=fold.number) for fold in each]
+    return pd.concat(decisions).sort_index().reset_index(drop=True)
+
+
 def held_out_decisions(
     table: pd.DataFrame,
     learner: Learner = fit,
@@ -39,17 +77,16 @@ def held_out_decisions(
 ) -> pd.DataFrame:
     """Each role's decision by a system that was fitted, thresholds too, without the role's fold.
 
-    The rows are those of `Decider.decide`, in the table's order. Their `credit` is that of the best
-    candidate, linked or not, so that they serve both settings: see `outcomes`.
+    The rows are those of `Decider.decide`. Their `credit` is that of the best candidate, linked or not, so that
+    they serve both the full and the link-only setting.
     """
-    if also_train is not None:
-        check_apart(also_train, table)
-    table = table.reset_index(drop=True)
-    numbers, decisions = assign_folds(table, folds, seed), []
-    for fold in track(range(folds), "folds"):
-        system = learner(pd.concat([table[numbers != fold], also_train], ignore_index=True))
-        decisions.append(system.decide(table[numbers == fold]).assign(fold=fold))
-    return pd.concat(decisions).sort_index().reset_index(drop=True)
+    return cross_validate(
+        table,
+        lambda fold: learner(fold.train).decide(fold.test),
+        folds=folds,
+        seed=seed,
+        also_train=also_train,
+    )
 
 
 def check_apart(training: pd.DataFrame, scored: pd.DataFrame) -> None:
@@ -59,10 +96,3 @@ def check_apart(training: pd.DataFrame, scored: pd.DataFrame) -> None:
     ]
     if shared := names[0] & names[1]:
         raise ArglinkError(f"{'/'.join(min(shared))} would be both trained on and scored")
-
-
-def outcomes(decisions: pd.DataFrame, setting: str = "full") -> pd.DataFrame:
-    """Decisions as scoring wants them. In `link-only`, just the recoverable roles count, and all are linked."""
-    if setting == "link-only":
-        decisions = decisions[decisions["recoverable"]].assign(linked=lambda rows: rows["candidate"] >= 0)
-    return decisions.assign(credit=decisions["credit"] * decisions["linked"])

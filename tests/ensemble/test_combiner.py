@@ -7,10 +7,11 @@ from scipy.optimize import approx_fprime
 from synthetic import WEIGHTS, make_table
 
 from arglink import ArglinkError, fit, read_table, with_constructions, write_table
+from arglink.analysis.evaluation.outcomes import decision_outcomes
 from arglink.ensemble import table as tables
 from arglink.ensemble.combiner.combiner import Combiner
 from arglink.ensemble.combiner.fitting import Problem, best_threshold
-from arglink.ensemble.training.folds import assign_folds, held_out_decisions, outcomes
+from arglink.ensemble.training.folds import assign_folds, held_out_decisions
 
 
 @pytest.fixture(scope="module")
@@ -120,8 +121,8 @@ def test_a_document_cannot_be_trained_on_and_scored():
 
 def test_outcomes_credit_only_links(large, combiner):
     decisions = combiner.decide(large, threshold=1.0)
-    assert outcomes(decisions)["credit"].sum() == 0
-    assert outcomes(decisions, "link-only")["credit"].sum() == decisions["credit"].sum() > 0
+    assert decision_outcomes(decisions)["credit"].sum() == 0
+    assert decision_outcomes(decisions, "link-only")["credit"].sum() == decisions["credit"].sum() > 0
 
 
 def test_a_taxonomy_renames_constructions_and_sees_no_label():

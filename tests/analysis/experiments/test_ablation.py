@@ -7,9 +7,10 @@ from synthetic import make_table
 
 import arglink
 from arglink import ArglinkError
+from arglink.analysis.evaluation.outcomes import decision_outcomes
 from arglink.analysis.evaluation.scoring import score
 from arglink.analysis.experiments.held_out import shuffle_constructions
-from arglink.ensemble.training.folds import held_out_decisions, outcomes
+from arglink.ensemble.training.folds import held_out_decisions
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +36,7 @@ def test_leaving_out_a_submodel_costs_only_if_it_matters(rows):
 def test_a_refit_is_the_cross_validation_of_the_subset(table, rows):
     decisions = held_out_decisions(table, partial(arglink.fit, submodels=["narrative", "deixis"]), folds=3)
     row = rows.loc["without salience", "refitted", "full", "f1"]
-    assert row["value"] == pytest.approx(score(outcomes(decisions)).f1)
+    assert row["value"] == pytest.approx(score(decision_outcomes(decisions)).f1)
     assert row["difference"] == pytest.approx(
         row["value"] - rows.loc["full", "refitted", "full", "f1"]["value"]
     )

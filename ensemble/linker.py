@@ -1,0 +1,211 @@
+"""The interface that arglink's models and the baselines share."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import pandas as pd
+
+from ..data.document import Document
+from ..data.errors import ArglinkError
+from ..data.files import digest, write_text
+from ..submodels.protocol import Submodel
+from .combiner.combiner import Decider
+from .constructions import Taxonomy
+from .links import Link
+from .manifest import FILE, FORMAT
+from .parts import ANNOTATION, Parts
+from .training.corpora import Corpora
+from .training.folds import Learner
+
+if TYPE_CHECKING:
+    from .scorer import Scorer
+
+
+class Linker(ABC):
+    """A system that links roles: one of arglink's models, or a baseline. Get one from `arglink.load`."""
+
+    weighs_submodels = False
+    """Whether it has a combiner, whose weights can be studied and explained. A baseline has none."""
+
+    def __init__(self, name: str, parts: Parts, device: str, folder: Path | None) -> None:
+        self.name, self.parts, self.device, self.folder = name, parts, device, folder
+
+    @cached_property
+    def scorer(self) -> "Scorer":
+        from .scorer import Scorer  # torch takes seconds to import, and reading weights needs none of it
+
+        return Scorer(self.parts, self.device)
+
+    @cached_property
+    def stored_signature(self) -> str:
+        """The name, and a digest of all that `save` stores."""
+        return f"{self.name}:{digest(self._content(), self.parts.digest(*self._parts))[:12]}"
+
+    @cached_property
+    def signature(self) -> str:
+        """The name, and digests of all that the links depend on: the weights, and your submodels and taxonomy."""
+        return self.stored_signature
+
+    def link(
+        self,
+        text: str,
+        *,
+        id: str = "text",
+        all: bool = False,
+        corpus: str = "",
+        threshold: float | None = None,
+    ) -> list[Link]:
+        """Find the roles that the predicates of a text leave unsaid, and link them.
+
+        Args:
+            text: Raw text.
+            id: The document's name in the links.
+            all: Also give the roles that are left unlinked.
+            corpus: A corpus that the model was trained on, whose own weights and threshold to use.
+            threshold: The least probability of a link. By default, the one chosen in training.
+
+        Returns:
+            The links, in the order of their predicates.
+
+        Example:
+            for link in arglink.load().link("Bill left for Paris. He arrived at noon."):
+                print(link.predicate.text, link.role_name, link.filler.text)
+        """
+        self.check_corpus(corpus)
+        links = self.decide(self.read(text, id=id, corpus=corpus), threshold=threshold)
+        return [link for link in links if all or link.filler]
+
+    def read(self, text: str, *, id: str = "text", corpus: str = "") -> Document:
+        """Split raw text into tokens.
+
+        Args:
+            text, id, corpus: As for `link`.
+
+        Returns:
+            A document that is yet to be annotated.
+
+        Example:
+            document = arglink.load().read("Bill left for Paris. He arrived at noon.")
+        """
+        return replace(self.scorer.annotator.tokenise(text, id), corpus=corpus)
+
+    @abstractmethod
+    def decide(
+        self,
+        document: Document,
+        *,
+        always_link: bool = False,
+        threshold: float | None = None,
+        cache: bool = False,
+    ) -> list[Link]:
+        """Decide on every role that a document lists or, if its `roles` is None, that its predicates miss.
+
+        Args:
+            document: From `read` or `arglink.read_corpus`. The layers that it has are kept.
+            always_link: Link every role that has a candidate.
+            threshold: As for `link`.
+            cache: Keep the document's annotations and scores on disk, and use those that are there.
+
+        Returns:
+            A `Link` for each role, whose `filler` is None if the role is left unlinked.
+
+        Example:
+            document = next(arglink.read_corpus("examples/corpus/data/train/tales"))
+            links = arglink.load().decide(document, always_link=True)
+        """
+
+    def save(self, folder: str | Path) -> None:
+        """Write a model folder, which `arglink.load` opens.
+
+        It needs nothing else but the encoder, and your own submodels or taxonomy if the model has any.
+
+        Args:
+            folder: Made if it is not there.
+
+        Example:
+            arglink.train("examples/corpus/data/train/tales").save("my-model")
+        """
+        self.parts.copy(self._parts, Path(folder) / "parts")
+        self.write_manifest(Path(folder), "parts")
+
+    def check_corpus(self, corpus: str) -> None:
+        if corpus not in self._thresholds:
+            known = ", ".join(filter(None, self._thresholds)) or "none"
+            raise ArglinkError(f"{self.name} was not trained on a corpus named {corpus!r}, but on: {known}")
+
+    def write_manifest(self, folder: Path, parts: str) -> None:
+        content = {
+            "format": FORMAT,
+            "name": self.name,
+            "parts_folder": parts,
+            "parts": {name: self.parts.digest(name) for name in self._parts},
+            **self._content(),
+        }
+        write_text(folder / FILE, json.dumps(content, indent=1) + "\n")
+
+    # Training and experiments use what follows.
+
+    @property
+    @abstractmethod
+    def decider(self) -> Decider | None:
+        """What decides on the rows of a table. None if the system is yet to be trained."""
+
+    @abstractmethod
+    def learner(self, submodels: Sequence[Submodel] = ()) -> Learner:
+        """The function that fits a new decider of this system's kind to a labelled table."""
+
+    @classmethod
+    @abstractmethod
+    def labelled_tables(
+        cls, corpora: Corpora, models: Sequence[Self], submodels: Sequence[Submodel] = ()
+    ) -> list[pd.DataFrame]:
+        """For systems of one kind on the same parts, the table that each decides from, with gold labels."""
+
+    def labelled_table(self, corpora: Corpora, submodels: Sequence[Submodel] = ()) -> pd.DataFrame:
+        """The table that this system decides from, with gold labels."""
+        return self.labelled_tables(corpora, [self], submodels)[0]
+
+    @abstractmethod
+    def train(
+        self,
+        corpora: Corpora,
+        *,
+        name: str = "custom",
+        submodels: Sequence[Submodel] = (),
+        taxonomy: Taxonomy | None = None,
+    ) -> Self:
+        """A new system of this kind, fitted to corpora. See `arglink.train`."""
+
+    @abstractmethod
+    def refit(self, table: pd.DataFrame, name: str) -> Self:
+        """A new system of this kind, fitted to a labelled table. It shares this one's annotator."""
+
+    @abstractmethod
+    def _content(self) -> dict[str, Any]:
+        """What the manifest holds besides the parts."""
+
+    @property
+    @abstractmethod
+    def _thresholds(self) -> Mapping[str, float]: ...
+
+    @property
+    def _parts(self) -> list[str]:
+        return list(ANNOTATION)
+
+
+def labelled_tables(corpora: Corpora, models: Sequence[Linker]) -> list[pd.DataFrame]:
+    """Each system's labelled table. Those of one kind on the same parts may share one reading of the corpora."""
+    groups: dict[tuple[type, Path], list[Linker]] = {}
+    for model in models:
+        groups.setdefault((type(model), model.parts.folder.resolve()), []).append(model)
+    found = {
+        model: table
+        for group in groups.values()
+        for model, table in zip(group, group[0].labelled_tables(corpora, group))
+    }
+    return [found[model] for model in models]
