@@ -2,39 +2,70 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
+from typing import Any
 
 from torch import Tensor
 
-from ..data.document import Document, Predicate, Role
+from ..data.document import Analysis, Document, Mention, Predicate, Role, Span
 from ..data.errors import ArglinkError
+from ..data.files import digest
 from ..data.lexicon import Lexicon
 from ..data.limits import check_document, check_size
+from .cache import cached_json, cached_vectors, code_digest
 from .coreference.resolver import Resolver
 from .coreference.speakers import find_speech
 from .encoder.roberta import load_encoder
+from .encoder.spec import BASE, EncoderSpec
 from .roles.labeller import Labeller, role_names
 from .syntax.parser import Parser
 from .syntax.pipeline import Pipeline
+
+LAYERS = ("sentence_starts", "syntax", "predicates", "entities", "speakers", "roles")
+ANNOTATION_CODE = (
+    "annotate/annotator.py",
+    "annotate/syntax/*.py",
+    "annotate/roles/*.py",
+    "annotate/coreference/*.py",
+)
 
 
 class Annotator:
     """Adds the layers that a document lacks, and keeps those that it has."""
 
-    def __init__(self, parts: Path, device: str = "cpu") -> None:
+    def __init__(
+        self, parts: Path, device: str = "cpu", spec: EncoderSpec = BASE, precision: str = "float32"
+    ) -> None:
         self.lexicon = Lexicon.load(parts)
         parser, self.labeller, self.resolver = Parser.load(parts), Labeller.load(parts), Resolver.load(parts)
-        self.encoder = load_encoder(device)
+        self.encoder = load_encoder(device, spec, precision)
         self.pipeline = Pipeline(self.encoder, parser)
+
+    @cached_property
+    def content(self) -> str:
+        """A digest of all that the layers depend on, but the document."""
+        parts = [part.content() for part in (self.pipeline.parser, self.labeller, self.resolver)]
+        encoder = self.encoder.spec, self.encoder.precision
+        return digest(encoder, parts, self.lexicon.rolesets, code_digest(*ANNOTATION_CODE))
 
     def tokenise(self, text: str, id: str) -> Document:
         check_size(id, text)
         return self.pipeline.tokenise(text, id)
 
-    def annotate(self, document: Document) -> tuple[Document, Tensor]:
-        """The document with every layer, and the encoder's vector for each word."""
+    def annotate(self, document: Document, *, cache: bool = False) -> tuple[Document, Tensor]:
+        """The document with every layer, and the encoder's vector for each word. `cache` keeps both on disk."""
         check_document(document, document.id)
-        vectors = self.encoder.vectors(document.words)
+        if not cache:
+            vectors = self.encoder.vectors(document.words)
+            return self._complete(document, vectors), vectors
+        vectors = cached_vectors(self.encoder, document.words)
+        key = self.content, replace(document, id="", corpus="")
+        layers = cached_json("layers", key, lambda: attrgetter(*LAYERS)(self._complete(document, vectors)))
+        return _restore(document, layers), vectors
+
+    def _complete(self, document: Document, vectors: Tensor) -> Document:
         document = self.pipeline.parse(document, vectors)
         if document.predicates is None:
             given: Mapping[int, str] = {
@@ -49,7 +80,22 @@ class Annotator:
             document = replace(
                 document, entities=self.resolver.resolve(document, vectors, find_speech(document))
             )
-        return document, vectors
+        return document
+
+
+def _restore(document: Document, layers: list[Any]) -> Document:
+    starts, syntax, predicates, entities, speakers, roles = layers
+    return replace(
+        document,
+        sentence_starts=tuple(starts),
+        syntax=tuple(Analysis(*row) for row in syntax),
+        predicates=tuple(
+            Predicate(token, roleset, tuple(map(tuple, found))) for token, roleset, found in predicates
+        ),
+        entities=tuple(tuple(Mention(*mention) for mention in entity) for entity in entities),
+        speakers=None if speakers is None else tuple(speakers),
+        roles=None if roles is None else tuple(Role(Span(*place), *names) for place, *names in roles),
+    )
 
 
 def complete_roles(document: Document, lexicon: Lexicon) -> tuple[Role, ...]:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, chain
 from pathlib import Path
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -15,10 +15,10 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from ..data.errors import ArglinkError
-from ..data.files import replacing
+from ..data.files import digest, replacing
 from ..data.progress import track
 from ..data.versions import check_format
-from .encoder.roberta import WIDTH
+from .encoder.spec import BASE
 
 T = TypeVar("T")
 log = logging.getLogger("arglink")
@@ -26,7 +26,7 @@ FORMAT = 1
 
 
 class Part(nn.Module):
-    name: ClassVar[str]
+    name: str
 
     def __init__(self, settings: dict[str, Any]) -> None:
         """`settings` is all that the layers are built from, such as vocabularies. It is stored as JSON."""
@@ -36,26 +36,35 @@ class Part(nn.Module):
 
     def save(self, folder: Path) -> None:
         header = {"format": FORMAT, "settings": self.settings, "measures": self.measures}
-        tensors = {name: tensor.half().contiguous() for name, tensor in self.state_dict().items()}
+        tensors = {
+            name: (tensor.half() if tensor.is_floating_point() else tensor).contiguous()
+            for name, tensor in self.state_dict().items()
+        }
         with replacing(folder / f"{self.name}.safetensors") as scratch:
             save_file(tensors, scratch, {"arglink": json.dumps(header, separators=(",", ":"))})
             scratch.chmod(0o644)
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
-        path = folder / f"{cls.name}.safetensors"
+    def load(cls, folder: Path, name: str = "") -> Self:
+        """`name` tells apart the parts of one class."""
+        name = name or cls.name
+        path = folder / f"{name}.safetensors"
         if not path.is_file():
-            raise ArglinkError(f"{path} is missing; `arglink pretrain {cls.name}` makes it")
+            raise ArglinkError(f"{path} is missing; `arglink pretrain {name}` makes it")
         try:
             with safe_open(path, "pt") as file:
                 header = json.loads(file.metadata()["arglink"])
                 check_format(header, FORMAT, path)
                 part = cls(header["settings"])
-                part.load_state_dict({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
+                part.load_state_dict({key: file.get_tensor(key) for key in file.keys()})  # noqa: SIM118
         except (SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
             raise ArglinkError(f"{path} is damaged: {str(error).splitlines()[0]}") from error
-        part.measures = header["measures"]
+        part.name, part.measures = name, header["measures"]
         return part.eval().requires_grad_(False)
+
+    def content(self) -> str:
+        """A digest of the settings and weights, for the key of what the part computes."""
+        return digest(self.settings, *(tensor.numpy().tobytes() for tensor in self.state_dict().values()))
 
     def fit(
         self,
@@ -85,7 +94,7 @@ class Part(nn.Module):
         self.half().float().eval().requires_grad_(False)
 
 
-class Reading(nn.Module):
+class Projection(nn.Module):
     """Encoder vectors, standardised and projected. A few of RoBERTa's dimensions dwarf the others."""
 
     mean: Tensor
@@ -93,9 +102,9 @@ class Reading(nn.Module):
 
     def __init__(self, size: int, dropout: float = 0.0) -> None:
         super().__init__()
-        self.register_buffer("mean", torch.zeros(WIDTH))
-        self.register_buffer("deviation", torch.ones(WIDTH))
-        self.project = nn.Linear(WIDTH, size)
+        self.register_buffer("mean", torch.zeros(BASE.width))
+        self.register_buffer("deviation", torch.ones(BASE.width))
+        self.project = nn.Linear(BASE.width, size)
         self.dropout = dropout
 
     def calibrate(self, vectors: Tensor) -> None:
@@ -103,10 +112,10 @@ class Reading(nn.Module):
 
     def forward(self, vectors: Tensor) -> Tensor:
         standard = (vectors.float() - self.mean) / self.deviation
-        return self.project(thin(standard, self.dropout) if self.training else standard)
+        return self.project(drop_out(standard, self.dropout) if self.training else standard)
 
 
-def thin(values: Tensor, rate: float) -> Tensor:
+def drop_out(values: Tensor, rate: float) -> Tensor:
     """Dropout, with a mask drawn in a way that is several times faster on a CPU."""
     return values * ((torch.rand(values.shape) >= rate) / (1 - rate)) if rate else values
 
@@ -127,7 +136,7 @@ class Features(nn.Module):
     def forward(self, rows: Sequence[Sequence[int]]) -> Tensor:
         flat = torch.tensor(list(chain.from_iterable(rows)), dtype=torch.long)
         starts = torch.tensor(list(accumulate(map(len, rows), initial=0))[:-1], dtype=torch.long)
-        return self.table(flat, starts, thin(torch.ones(len(flat)), self.dropout * self.training))
+        return self.table(flat, starts, drop_out(torch.ones(len(flat)), self.dropout * self.training))
 
     def of(self, rows: Iterable[Iterable[str]]) -> Tensor:
         return self([self.numbers(row) for row in rows])

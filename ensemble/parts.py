@@ -1,4 +1,4 @@
-"""A folder of pretrained parts, and the names of their contents."""
+"""A folder of trained parts, and the names of their contents."""
 
 import shutil
 from collections.abc import Iterable
@@ -7,35 +7,45 @@ from pathlib import Path
 from ..data import lexicon
 from ..data.errors import ArglinkError
 from ..data.files import digest, read_bytes, replacing
+from ..submodels.catalogue import MODEL1, PRETRAINED, SELECTION, Design
 
 SHIPPED = Path(__file__).parent / "shipped"
 ANNOTATION = ("lexicon", "syntax", "roles", "coreference")
-MODEL1 = ("selectional_preference", "narrative", "deixis", "referentiality", "salience", "referential_status")
-SUBMODELS = (*MODEL1, "cloze")
+SUBMODELS = tuple(PRETRAINED)
 MODELS = {"default": SUBMODELS, "model1": MODEL1}
 
 
+def part_file(folder: Path, part: str) -> Path:
+    return folder / (lexicon.FILE if part == "lexicon" else f"{part}.safetensors")
+
+
 class Parts:
-    def __init__(self, folder: Path = SHIPPED / "parts") -> None:
-        self.folder = folder
-        self._digests: dict[str, str] = {}
+    """The parts that a model of one design reads. Each layer of annotation and each submodel has one or more files."""
+
+    def __init__(self, folder: Path = SHIPPED / "parts", design: Design | None = None) -> None:
+        self.folder, self.design = folder, design or Design()
+        self._stems = {name: (name,) for name in ANNOTATION} | (
+            {"candidates": SELECTION} if self.design.tuned else {}
+        )
+        self.annotation = tuple(self._stems)
+        """The names of all that comes before the submodels."""
+        self._stems |= {name: entry.parts for name, entry in self.design.submodels.items()}
+        self._digests: dict[Path, str] = {}
+
+    def files(self, *names: str) -> list[Path]:
+        for name in set(names) - set(self._stems):
+            raise ArglinkError(f"there is no part named {name!r}; there are {', '.join(self._stems)}")
+        return [part_file(self.folder, stem) for name in names for stem in self._stems[name]]
 
     def file(self, name: str) -> Path:
-        """Deixis has no weights of its own: it reads those of selectional preference."""
-        if name not in (*ANNOTATION, *SUBMODELS):
-            raise ArglinkError(
-                f"there is no part named {name!r}; there are {', '.join(ANNOTATION + SUBMODELS)}"
-            )
-        stem = "selectional_preference" if name == "deixis" else name
-        return self.folder / (lexicon.FILE if name == "lexicon" else f"{stem}.safetensors")
+        return self.files(name)[0]
 
     def digest(self, *names: str) -> str:
-        for name in names:
-            if name not in self._digests:
-                self._digests[name] = digest(read_bytes(self.file(name)))
-        return digest(*(self._digests[name] for name in names))
+        for file in set(self.files(*names)) - set(self._digests):
+            self._digests[file] = digest(read_bytes(file))
+        return digest(*(self._digests[file] for file in self.files(*names)))
 
     def copy(self, names: Iterable[str], folder: Path) -> None:
-        for source in dict.fromkeys(map(self.file, names)):
+        for source in dict.fromkeys(self.files(*names)):
             with replacing(folder / source.name) as scratch:
                 shutil.copyfile(source, scratch)

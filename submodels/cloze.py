@@ -1,13 +1,8 @@
-"""Cloze: would a masked language model say this entity in the gap?
-
-A pass of the encoder for every role would cost some thirty passes over the text. Instead each window
-of text is read once, and each role adds two probes of a few pieces that attend to that reading.
-"""
+"""Cloze: would a masked language model say this entity in the gap?"""
 
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain
 from typing import Any
 
 import numpy as np
@@ -17,14 +12,16 @@ from torch.nn.utils.rnn import pad_sequence
 
 from ..annotate.coreference.antecedents import PRONOUNS, is_coordination
 from ..annotate.coreference.speakers import PERSONS
-from ..annotate.encoder.roberta import END, HEADS, LAYERS, MASK, START, Memory, windows
-from ..annotate.part import Part, thin
+from ..annotate.encoder.roberta import Memory, windows
+from ..annotate.encoder.spec import BASE
+from ..annotate.part import Part, drop_out
 from ..annotate.syntax.tree import child, feature
 from ..data.progress import track
 from .discourse import Discourse
 from .features.prepositions import marking
-from .features.realisation import BLANK, Edit, realise
-from .protocol import Candidate, Gap
+from .features.probes import Window
+from .features.realisation import Edit, realise
+from .gap import Candidate, Gap
 
 WINDOW, BEFORE, AFTER = 232, 192, 56
 LEAD, TAIL = 2, 2
@@ -33,7 +30,7 @@ PROBES = 64
 SHAPES = ("event", "name", "definite", "indefinite")
 """The forms of filler that have an offset; the first features say which one a candidate has."""
 WORD_FEATURES = len(SHAPES) + 14
-FEATURES = WORD_FEATURES + LAYERS * HEADS
+FEATURES = WORD_FEATURES + BASE.layers * BASE.heads
 FORMS = {
     sort: [form for form, s in (PERSONS | PRONOUNS).items() if s == sort]
     for sort in ("I", "we", "you", "he", "she", "it", "they", "this")
@@ -56,14 +53,14 @@ class Cloze(Part):
         super().__init__(settings)
         self.register_buffer("mean", torch.zeros(FEATURES))
         self.register_buffer("deviation", torch.ones(FEATURES))
-        self.attention = nn.Linear(LAYERS * HEADS, 8)
+        self.attention = nn.Linear(BASE.layers * BASE.heads, 8)
         self.output = nn.Sequential(nn.Linear(WORD_FEATURES + 8, 32), nn.GELU(), nn.Linear(32, 1))
 
     def forward(self, gaps: Sequence[Tensor]) -> Tensor:
         """A row for each gap, without the offsets."""
         standard = (torch.cat(list(gaps)) - self.mean) / self.deviation
         words, attention = standard.tensor_split([WORD_FEATURES], 1)
-        attended = self.attention(thin(attention, 0.3 * self.training))
+        attended = self.attention(drop_out(attention, 0.3 * self.training))
         scores = self.output(torch.cat([words, attended], 1))[:, 0]
         return pad_sequence(list(scores.split([len(gap) for gap in gaps])), True, -1e4).log_softmax(1)
 
@@ -76,8 +73,9 @@ class Cloze(Part):
 
     def score(self, discourse: Discourse, gaps: Sequence[Gap]) -> list[np.ndarray]:
         offsets = self.settings["offsets"]
-        own, scores = torch.tensor(offsets.get(discourse.document.id, offsets[""])), {}
+        scores = {}
         for place, features in self.read(discourse, gaps):
+            own = torch.tensor(offsets.get(discourse.sources[gaps[place].token], offsets[""]))
             scores[place] = (self([features])[0] + features[:, : len(SHAPES)] @ own).log_softmax(0).numpy()
         return [scores[place] for place in range(len(gaps))]
 
@@ -91,7 +89,7 @@ class Cloze(Part):
             within[bisect_right(firsts, gap.token) - 1].append(place)
         for number, places in track(within.items(), "cloze"):
             window = _Window(discourse, pieces, stretches[number][1])
-            memory = encoder.run(window.ids)[1]
+            memory = encoder.remember(window.ids)[1]
             for first in range(0, len(places), PROBES // 2):
                 batch = places[first : first + PROBES // 2]
                 edits = [edit for place in batch for edit in self.edits(discourse, gaps[place], absent)]
@@ -100,11 +98,10 @@ class Cloze(Part):
                     yield place, window.describe(gaps[place], predicted.numpy(), attended.mean(0))
 
 
-class _Window:
+class _Window(Window):
     def __init__(self, discourse: Discourse, pieces: list[list[int]], tokens: range) -> None:
-        self.discourse, self.tokens = discourse, tokens
-        self.ids = [START, *chain.from_iterable(pieces[tokens.start : tokens.stop]), END]
-        self.starts = list(accumulate((len(pieces[token]) for token in tokens), initial=1))
+        super().__init__(discourse.encoder, pieces, tokens)
+        self.discourse = discourse
         split = discourse.encoder.split
         self.forms = {
             sort: [
@@ -116,26 +113,11 @@ class _Window:
             for sort, forms in FORMS.items()
         }
 
-    def position(self, token: int) -> int:
-        return self.starts[min(max(token - self.tokens.start, 0), len(self.tokens))]
-
     def ask(self, edits: list[Edit], memory: Memory) -> tuple[Tensor, Tensor]:
         """For each edit, the mask's log probabilities of pieces, and each head's attention to the window."""
-        encoder, probes, firsts = self.discourse.encoder, [], []
-        for edit in edits:
-            start, end = self.position(edit.start), self.position(edit.end)
-            inserted = [MASK if word == BLANK else encoder.split(f" {word}")[0] for word in edit.words]
-            firsts.append(max(start - LEAD, 1))
-            probes.append(
-                torch.tensor([*self.ids[firsts[-1] : start], *inserted, *self.ids[end : end + TAIL]])
-            )
-        ids, first = pad_sequence(probes, True, START), torch.tensor(firsts)[:, None]
-        lengths, places = torch.tensor([len(probe) for probe in probes])[:, None], torch.arange(len(self.ids))
-        sees = torch.cat(
-            [(places < first) | (places >= first + lengths), torch.arange(ids.shape[1]) < lengths], 1
-        )
-        states, attention = encoder.probe(ids, first + torch.arange(ids.shape[1]), sees, memory)
-        return encoder.predict(states), attention
+        encoder = self.discourse.encoder
+        probed = encoder.probe([self.probe(edit, LEAD, TAIL) for edit in edits], memory)
+        return encoder.predict(probed.states[-1]).log_softmax(-1), probed.attention
 
     def describe(self, gap: Gap, predicted: np.ndarray, attention: Tensor) -> Tensor:
         covered, rows = np.zeros((len(gap.candidates), len(self.ids)), np.float32), []

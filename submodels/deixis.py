@@ -1,12 +1,13 @@
 """Deixis: is this the speaker or the addressee, and would they suit the role?"""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 from scipy.special import expit
 
 from .discourse import Discourse
-from .protocol import Gap
+from .gap import Gap
 from .selectional_preference import SelectionalPreference
 
 PRONOUNS = ("I", "we", "you")
@@ -23,6 +24,10 @@ class Deixis:
 
     def __init__(self, preference: SelectionalPreference) -> None:
         self.preference = preference
+
+    @classmethod
+    def load(cls, folder: Path, name: str = "") -> "Deixis":
+        return cls(SelectionalPreference.load(folder, name))
 
     def score(self, discourse: Discourse, gaps: Sequence[Gap]) -> list[np.ndarray]:
         roles = [(gap.role.roleset, gap.role.name) for gap in gaps]

@@ -17,7 +17,8 @@ from ..annotate.encoder.roberta import Encoder
 from ..annotate.syntax.tree import base_relation, child
 from ..data.document import Document, Entity, Mention, Role
 from ..data.lexicon import Lexicon
-from .protocol import Candidate, Gap
+from .gap import Candidate, Gap
+from .known_texts import labelled_sources
 
 CANDIDATES = 40
 REACH = 600
@@ -43,6 +44,15 @@ class Event(NamedTuple):
 
 
 class Discourse:
+    """An annotated document, as a submodel gets it.
+
+    Attributes:
+        document: The text, with its sentences, syntax, predicates and chains.
+        vectors: The encoder's vector for each word.
+        lexicon: PropBank's rolesets.
+        entities: Chains of mentions, and then events. A candidate's `entity` is a place in this list.
+    """
+
     def __init__(self, document: Document, vectors: Tensor, lexicon: Lexicon, encoder: Encoder) -> None:
         self.document, self.vectors, self.lexicon, self.encoder = document, vectors, lexicon, encoder
         self.speech = find_speech(document)
@@ -71,9 +81,17 @@ class Discourse:
 
     @cached_property
     def roles(self) -> Sequence[Role]:
-        """Those that the document lists or, if it has no list, those that a roleset has and its sentence lacks."""
-        if self.document.roles is not None:
-            return self.document.roles
+        """Those that the document lists or, if it has no list, the missing ones."""
+        return self.missing_roles if self.document.roles is None else self.document.roles
+
+    @cached_property
+    def sources(self) -> list[str]:
+        """For each token, the document of people's labels that it comes from, or an empty string."""
+        return labelled_sources(self.document)
+
+    @cached_property
+    def missing_roles(self) -> Sequence[Role]:
+        """Those that a predicate's roleset has and its sentence lacks, whatever the document lists."""
         return [
             Role(self.document.span(token, token + 1), roleset, name)
             for token, roleset, arguments in self.document.predicates or ()

@@ -8,10 +8,10 @@ import torch
 from torch import Tensor, nn
 
 from ..annotate.encoder.roberta import Encoder
-from ..annotate.part import Features, Part, Reading
+from ..annotate.part import Features, Part, Projection
 from ..data.lexicon import Lexicon
 from .discourse import Discourse
-from .protocol import Gap
+from .gap import Gap
 from .selectional_preference import centred, predicate_word
 
 SIZE, LENGTH, NEGATIVES = 64, 6, 9
@@ -55,7 +55,7 @@ class Narrative(Part):
 
     def __init__(self, settings: dict[str, Any]) -> None:
         super().__init__(settings)
-        self.predicate, self.features = Reading(SIZE, 0.3), Features(settings["features"], SIZE, 0.25)
+        self.predicate, self.features = Projection(SIZE, 0.3), Features(settings["features"], SIZE, 0.25)
         self.lstm = nn.LSTM(SIZE, SIZE, batch_first=True)
         self.target, self.echoes = nn.Linear(SIZE, SIZE), nn.Linear(5, 1, bias=False)
 

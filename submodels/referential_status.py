@@ -9,13 +9,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import gelu
 
-from ..annotate.part import Features, Part, Reading
+from ..annotate.part import Features, Part, Projection
 from ..data.corpora.framenet import INTERPRETATIONS
 from ..data.corpora.ucca import TYPES
-from ..data.formats.isrl import twin
+from ..data.document import Role
 from .discourse import Discourse
 from .features.status import Occurrence, context_features, role_features
-from .protocol import Gap
+from .gap import Gap
 
 MEMBERS, SIZE = 5, 12
 ENCODER_VIEW = "the encoder's vector"
@@ -58,7 +58,7 @@ class ReferentialStatus(Part):
         )
         self.context, self.reading = (
             Features(settings["contexts"], MEMBERS * SIZE),
-            Reading(MEMBERS * SIZE, 0.3),
+            Projection(MEMBERS * SIZE, 0.3),
         )
         self.heads = nn.Parameter(0.3 * torch.randn(MEMBERS, SIZE, 1 + len(INTERPRETATIONS) + len(TYPES)))
         self.biases = nn.Parameter(torch.zeros(MEMBERS, self.heads.shape[2]))
@@ -91,16 +91,20 @@ class ReferentialStatus(Part):
         )
         return Heads(recoverable, within[..., 1:4], within[..., 4:])
 
-    def odds(self, discourse: Discourse, cases: Sequence[Case]) -> np.ndarray:
-        """The log odds of being recoverable."""
-        member = self.settings["members"].get(twin(discourse.document.id))
+    def odds(self, cases: Sequence[Case], sources: Sequence[str]) -> np.ndarray:
+        """The log odds of being recoverable. `sources` names the training document that each case is in, if any."""
+        members = torch.tensor([self.settings["members"].get(source, MEMBERS) for source in sources])
         odds = self(cases).recoverable
-        return (odds.mean(1) if member is None else odds[:, member]).numpy()
+        return torch.cat([odds, odds.mean(1, keepdim=True)], 1)[range(len(cases)), members].numpy()
 
-    def describe(self, discourse: Discourse, gaps: Sequence[Gap]) -> list[tuple[list[str], list[str]]]:
-        """The features of each gap's role, and of its context."""
+    def describe(
+        self, discourse: Discourse, gaps: Sequence[Gap], roles: Sequence[Role] | None = None
+    ) -> list[tuple[list[str], list[str]]]:
+        """The features of each gap's role, and of its context. Rolesets are counted in `roles`, or else in the list."""
         document = discourse.document
-        repeats = Counter(roleset for _, roleset in {role[:2] for role in discourse.roles})
+        repeats = Counter(
+            roleset for _, roleset in {role[:2] for role in (discourse.roles if roles is None else roles)}
+        )
         described = []
         for (_, roleset, name), token, _, _ in gaps:
             found = Occurrence(
@@ -124,7 +128,8 @@ class ReferentialStatus(Part):
             self.case(role, discourse.document.corpus, context, discourse.vectors[gap.token])
             for gap, (role, context) in zip(gaps, self.describe(discourse, gaps))
         ]
-        return [np.full(len(gap.candidates), odds) for gap, odds in zip(gaps, self.odds(discourse, cases))]
+        odds = self.odds(cases, [discourse.sources[gap.token] for gap in gaps])
+        return [np.full(len(gap.candidates), value) for gap, value in zip(gaps, odds)]
 
     def features(self, discourse: Discourse, gap: Gap, place: int) -> list[str]:
         role, context = self.describe(discourse, [gap])[0]
@@ -142,7 +147,7 @@ class ReferentialStatus(Part):
             )
             for row in kept.tolist()
         ]
-        return self.odds(discourse, cases)
+        return self.odds(cases, [discourse.sources[gap.token]] * len(cases))
 
 
 def direct(features: Sequence[str], corpus: str) -> list[str]:

@@ -11,7 +11,7 @@ from ..annotate.part import Features, Part
 from ..annotate.syntax.tree import marker
 from ..data.document import Mention
 from .discourse import Discourse
-from .protocol import Gap
+from .gap import Gap
 
 
 def describe(discourse: Discourse, mention: Mention) -> list[str]:

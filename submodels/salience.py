@@ -12,7 +12,7 @@ from torch.nn.utils.rnn import pad_sequence
 from ..annotate.part import Part
 from ..annotate.syntax.tree import base_relation, child, marker, paths
 from .discourse import Discourse
-from .protocol import Gap
+from .gap import Gap
 
 SIZE = 64
 PEOPLE = {"I", "we", "you", "he", "she"}

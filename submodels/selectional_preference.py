@@ -9,11 +9,11 @@ from torch import Tensor, nn
 from ..annotate.coreference.antecedents import PRONOUNS
 from ..annotate.coreference.speakers import PERSONS
 from ..annotate.encoder.roberta import Encoder
-from ..annotate.part import Features, Part, Reading
+from ..annotate.part import Features, Part, Projection
 from ..data.document import Document
 from ..data.lexicon import Lexicon
 from .discourse import Discourse
-from .protocol import Gap
+from .gap import Gap
 
 SIZE = 128
 Triple = tuple[str, str, str]
@@ -46,7 +46,7 @@ class SelectionalPreference(Part):
 
     def __init__(self, settings: dict[str, Any]) -> None:
         super().__init__(settings)
-        self.predicate, self.word = Reading(SIZE, 0.2), Reading(SIZE, 0.2)
+        self.predicate, self.word = Projection(SIZE, 0.2), Projection(SIZE, 0.2)
         self.features = Features(settings["features"], SIZE, 0.25)
         self.role_tower, self.word_tower = (
             nn.Sequential(nn.GELU(), nn.Linear(SIZE, SIZE), nn.GELU(), nn.Linear(SIZE, 64)) for _ in range(2)

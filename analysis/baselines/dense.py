@@ -16,7 +16,7 @@ from ...data.errors import ArglinkError
 from ...ensemble.combiner.combiner import against_none
 from ...ensemble.table import role_starts
 from ...submodels.features.syntax import syntactic_context
-from ...submodels.protocol import Gap
+from ...submodels.gap import Gap
 from .features import binned, feature_column, matrix, searched, vocabulary
 from .indexed import IndexedDiscourse
 from .linear import by_corpus

@@ -12,7 +12,7 @@ import pandas as pd
 from scipy.sparse import csr_matrix
 
 from ...data.errors import ArglinkError
-from ...submodels.protocol import Gap
+from ...submodels.gap import Gap
 
 RIGHT = 0.5
 """A classifier takes a candidate with at least this credit as a positive example."""

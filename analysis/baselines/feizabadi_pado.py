@@ -9,7 +9,7 @@ from scipy.sparse import csr_matrix
 
 from ...annotate.syntax.tree import child
 from ...data.document import Mention
-from ...submodels.protocol import Gap
+from ...submodels.gap import Gap
 from .features import binned, examples, feature_column, matrix, vocabulary
 from .indexed import IndexedDiscourse
 from .linear import assess_linear

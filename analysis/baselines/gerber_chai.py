@@ -9,7 +9,7 @@ import pandas as pd
 from ...annotate.syntax.tree import child, marker
 from ...data.document import Mention
 from ...data.formats.frames import roleset_key
-from ...submodels.protocol import Gap
+from ...submodels.gap import Gap
 from .features import binned, examples, feature_column, matrix, vocabulary
 from .indexed import IndexedDiscourse
 from .linear import assess_linear

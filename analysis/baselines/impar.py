@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ...annotate.syntax.tree import base_relation, subtree
 from ...data.formats.frames import roleset_key
-from ...submodels.protocol import Gap
+from ...submodels.gap import Gap
 from .indexed import IndexedDiscourse
 from .protocol import OUT, Ranking, rule
 

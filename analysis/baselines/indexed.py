@@ -7,7 +7,7 @@ from ...annotate.syntax.tree import base_relation
 from ...data.document import Mention
 from ...data.formats.frames import roleset_key
 from ...submodels.discourse import Discourse
-from ...submodels.protocol import Gap
+from ...submodels.gap import Gap
 from .knowledge import Knowledge
 
 WINDOW = 2

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from ...submodels.protocol import Gap
+from ...submodels.gap import Gap
 from .indexed import IndexedDiscourse
 from .protocol import OUT, Ranking, rule
 

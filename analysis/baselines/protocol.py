@@ -9,7 +9,7 @@ import pandas as pd
 
 from ...ensemble.combiner.combiner import best_rows
 from ...ensemble.table import role_starts
-from ...submodels.protocol import Gap
+from ...submodels.gap import Gap
 
 if TYPE_CHECKING:
     from .indexed import IndexedDiscourse

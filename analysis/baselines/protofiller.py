@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from ...data.document import Mention
-from ...submodels.protocol import Gap
+from ...submodels.gap import Gap
 from .indexed import IndexedDiscourse
 from .knowledge import Knowledge, filler_words
 from .protocol import OUT, Ranking, rule

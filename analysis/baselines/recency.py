@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...submodels.protocol import Gap
+from ...submodels.gap import Gap
 from .indexed import IndexedDiscourse
 from .protocol import OUT, Ranking, rule
 

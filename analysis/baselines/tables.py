@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ...data.errors import ArglinkError
-from ...ensemble.scorer import Scorer, describe
 from ...ensemble.table import with_answers
+from ...ensemble.table_maker import TableMaker, describe
 from ...ensemble.training.corpora import Corpora, join_tables, labelled_documents, paths_of
 from ...submodels.discourse import Discourse
 from .indexed import IndexedDiscourse
@@ -22,7 +22,7 @@ def document_table(discourse: Discourse, baseline: Baseline) -> pd.DataFrame:
     )
 
 
-def corpus_tables(corpora: Corpora, scorer: Scorer, baselines: Sequence[Baseline]) -> list[pd.DataFrame]:
+def corpus_tables(corpora: Corpora, scorer: TableMaker, baselines: Sequence[Baseline]) -> list[pd.DataFrame]:
     """Each baseline's table, with gold labels, from one reading of the corpora. Annotations are cached on disk."""
     for path in paths_of(corpora):
         if path.suffix == ".parquet":

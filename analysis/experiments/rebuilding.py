@@ -8,8 +8,8 @@ from ...data.progress import track
 from ...ensemble.combiner.fitting import fit
 from ...ensemble.model import Model
 from ...ensemble.parts import ANNOTATION, MODELS, SUBMODELS, Parts
-from ...ensemble.scorer import Scorer
 from ...ensemble.table import with_answers
+from ...ensemble.table_maker import TableMaker
 from ...ensemble.training.corpora import join_tables, labelled_documents, training_corpora
 from ...ensemble.training.pretraining import pretrain
 from ..weights.study import write_study
@@ -23,7 +23,7 @@ def rebuild(out: str | Path, *, data: str | Path | None = None, seed: int = 0, d
     for name in track(ANNOTATION + SUBMODELS, "parts"):
         if not parts.file(name).exists():
             log.info("%s: %s", name, pretrain(name, parts.folder, data=data, seed=seed, device=device))
-    scorer = Scorer(parts, device)
+    scorer = TableMaker(parts, device)
     documents = labelled_documents(corpora)
     table = join_tables(
         [with_answers(scorer.table(d, SUBMODELS, cache=True), answers) for d, answers in documents]

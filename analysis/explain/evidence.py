@@ -6,8 +6,8 @@ from typing import Any
 
 from ...data.document import Document
 from ...ensemble.model import Model
+from ...submodels.gap import Gap
 from ...submodels.narrative import history
-from ...submodels.protocol import Gap
 from .shapley import feature_values
 
 AROUND = 25

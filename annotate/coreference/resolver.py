@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import embedding, gelu
 
 from ...data.document import Document, Entity, Mention
-from ..part import Features, Part, Reading, thin
+from ..part import Features, Part, Projection, drop_out
 from .antecedents import PAIR_FEATURES, Pairs, kind, mention_features, pair_up
 from .mentions import noun_phrases
 from .speakers import Speech
@@ -27,7 +27,7 @@ class Resolver(Part):
 
     def __init__(self, settings: dict[str, Any]) -> None:
         super().__init__(settings)
-        self.head, self.span = Reading(SIZE, 0.2), Reading(SIZE, 0.2)
+        self.head, self.span = Projection(SIZE, 0.2), Projection(SIZE, 0.2)
         self.features = Features(settings["features"], SIZE)
         self.anaphor, self.antecedent = nn.Linear(SIZE, 2 * PAIR + 1), nn.Linear(SIZE, 2 * PAIR)
         self.similar = nn.Linear(2 * 8, PAIR)
@@ -37,7 +37,7 @@ class Resolver(Part):
 
     def represent(self, summaries: Tensor, features: list[list[int]]) -> Tensor:
         states = self.head(summaries[:, 0]) + self.span(summaries[:, 1]) + self.features(features)
-        return thin(gelu(states), 0.2 * self.training)
+        return drop_out(gelu(states), 0.2 * self.training)
 
     def likeness(self, summaries: Tensor, pairs: Pairs) -> Tensor:
         """How alike each pair's heads and spans are to the encoder, in eight bands each."""

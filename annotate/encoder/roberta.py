@@ -1,4 +1,4 @@
-"""The one frozen encoder, RoBERTa, run straight from its published weights.
+"""The frozen encoder, RoBERTa, run straight from its published weights.
 
 The forward pass is written out because two uses need more than a stock model offers: annotation stops
 at a middle layer, and the cloze runs short probes against the keys and values of an earlier pass.
@@ -7,12 +7,11 @@ at a middle layer, and the cloze runs short probes against the keys and values o
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import accumulate, chain
+from typing import NamedTuple
 
 import torch
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from safetensors import SafetensorError
 from safetensors.torch import load_file
 from tokenizers import Tokenizer
 from torch import Tensor
@@ -20,11 +19,12 @@ from torch.nn import functional
 
 from ...data.errors import ArglinkError
 from ...data.progress import track
+from .download import TOKENIZER, WEIGHTS, read_file
+from .precision import SAMPLE, Linear, choose_precision, linear
+from .spec import BASE, EncoderSpec
 
-NAME = "FacebookAI/roberta-base"
-REVISION = "e2da8e2f811d1448a5b465c236feacd80ffbac7b"
-WIDTH, HEADS, LAYERS = 768, 12, 12
 START, END, MASK = 0, 2, 50264
+EVERY_PIECE = slice(None)
 POOLED_LAYERS = (6, 7, 8)
 """Word vectors are the mean of these layers: the middle ones hold most syntax, and stopping saves a third."""
 WINDOW, BEFORE, AFTER = 320, 32, 16
@@ -45,38 +45,54 @@ def plain(word: str) -> str:
     return ESCAPES.get(word) or word.translate(SPELLING)
 
 
-def _download(file: str) -> str:
-    cached = try_to_load_from_cache(NAME, file, revision=REVISION)
-    if isinstance(cached, str):
-        return cached
-    try:
-        return hf_hub_download(NAME, file, revision=REVISION)
-    except Exception as error:  # the hub passes on the errors of whichever HTTP client it uses
-        raise ArglinkError(
-            f"could not download the encoder {NAME} ({type(error).__name__}); it is needed once (500 MB): "
-            "connect to huggingface.co and run again, or set HF_HOME to a copy of a cache that holds it"
-        ) from error
+class Probe(NamedTuple):
+    """A few pieces, one of them the mask, that stand in for those of a pass from `first` on."""
+
+    first: int
+    ids: tuple[int, ...]
+
+
+class Probed(NamedTuple):
+    """A row for each probe's mask."""
+
+    states: list[Tensor]
+    """After the embeddings and each layer."""
+    attention: Tensor
+    """Every head's share for each piece of the pass."""
+
+
+class _Layer(NamedTuple):
+    project: Linear
+    merge: Linear
+    widen: Linear
+    narrow: Linear
+
+
+def load_encoder(device: str = "cpu", spec: EncoderSpec = BASE, precision: str = "float32") -> "Encoder":
+    """An encoder, which is loaded once in a process."""
+    return _load(device, spec, choose_precision(precision, device))
 
 
 @cache
-def load_encoder(device: str = "cpu") -> "Encoder":
+def _load(device: str, spec: EncoderSpec, precision: str) -> "Encoder":
     try:
         torch.zeros(1, device=device)
     except (RuntimeError, AssertionError, ImportError) as error:
         raise ArglinkError(f"device {device!r} is not available: {str(error).splitlines()[0]}") from error
-    tokenizer, weights = _download("tokenizer.json"), _download("model.safetensors")
-    try:
-        return Encoder(Tokenizer.from_file(tokenizer), load_file(weights, device=device))
-    except SafetensorError as error:
-        raise ArglinkError(f"{weights} is damaged; delete it, and it is downloaded again") from error
+    tokenizer = read_file(spec, TOKENIZER, Tokenizer.from_file)
+    return Encoder(spec, precision, tokenizer, read_file(spec, WEIGHTS, partial(load_file, device=device)))
 
 
 class Encoder:
     """Runs on its device; what it returns is on the CPU, where the small networks run."""
 
-    def __init__(self, tokenizer: Tokenizer, weights: dict[str, Tensor]) -> None:
+    def __init__(
+        self, spec: EncoderSpec, precision: str, tokenizer: Tokenizer, weights: dict[str, Tensor]
+    ) -> None:
+        self.spec, self.precision = spec, precision
         self._weights = {name.removeprefix("roberta."): tensor for name, tensor in weights.items()}
         self._table = self._weights["embeddings.word_embeddings.weight"]
+        self._layer = cache(self._make_layer)
         self.device = self._table.device
 
         @lru_cache(maxsize=100_000)
@@ -85,6 +101,8 @@ class Encoder:
 
         tokenizer.encode_special_tokens = True  # "<mask>" in a user's text is text
         self.split = split
+        if precision == "int8":
+            self.run(tokenizer.encode(SAMPLE).ids)
 
     def pieces(self, words: Sequence[str]) -> list[list[int]]:
         """Each word's pieces, spaced as in running text, however the input was spaced."""
@@ -101,7 +119,7 @@ class Encoder:
     def vectors(self, words: Sequence[str]) -> Tensor:
         """A vector for each word, at half precision, from one pass over windows of the text."""
         pieces = self.pieces(words)
-        vectors = torch.empty(len(words), WIDTH, dtype=torch.float16)
+        vectors = torch.empty(len(words), self.spec.width, dtype=torch.float16)
         for core, context in track(list(windows(pieces, WINDOW, BEFORE, AFTER)), "reading"):
             window = pieces[context.start : context.stop]
             states, _ = self.run([START, *chain.from_iterable(window), END], max(POOLED_LAYERS))
@@ -118,38 +136,58 @@ class Encoder:
         return functional.embedding_bag(flat, self._table, starts.to(self.device)).cpu()
 
     @torch.no_grad()
-    def run(self, ids: Sequence[int], layers: int = LAYERS) -> tuple[list[Tensor], Memory]:
-        """A plain pass: the embeddings and each layer's output, and each layer's keys and values."""
-        states, memory = [self._embed(torch.tensor([ids]), torch.arange(len(ids))[None])], []
-        for layer in range(layers):
+    def run(self, ids: Sequence[int], layers: int | None = None) -> tuple[list[Tensor], Memory]:
+        """A plain pass: the embeddings and the output of so many layers, and their keys and values."""
+        states, memory = [self._embed(torch.tensor(ids), torch.arange(len(ids)))], []
+        for layer in range(self.spec.layers if layers is None else layers):
             query, key, value = self._project(states[-1], layer)
-            memory.append((key[0], value[0]))
-            attended = functional.scaled_dot_product_attention(query, key, value)
-            states.append(self._feed(states[-1], attended, layer))
-        return [state[0] for state in states], memory
+            memory.append((key, value))
+            states.append(self._feed(states[-1], _attend(query, key, value), layer))
+        return states, memory
 
     @torch.no_grad()
-    def probe(self, ids: Tensor, positions: Tensor, sees: Tensor, memory: Memory) -> tuple[Tensor, Tensor]:
-        """Run short sequences, each with one mask, that also attend to an earlier pass.
+    def remember(self, ids: Sequence[int]) -> tuple[list[Tensor], Memory]:
+        """A pass for probes to attend to. They need the last layer's keys and values, but not its output."""
+        last = self.spec.layers - 1
+        states, memory = self.run(ids, last)
+        _, key, value = self._project(states[-1], last)
+        return states, [*memory, (key, value)]
 
-        `sees` has a row for each probe, and a column for each piece of the pass and then of the probe.
-        The result is each mask's last state, and every head's attention from it to the pass.
-        """
-        state, masks, attention = self._embed(ids, positions), (ids == MASK).to(self.device), []
-        bias = torch.where(sees, 0.0, -1e9).to(self.device)[:, None, None]
-        for layer, (keys, values) in enumerate(memory):
-            query, key, value = self._project(state, layer)
-            scores = torch.cat([torch.einsum("bhqd,hkd->bhqk", query, keys), query @ key.transpose(2, 3)], -1)
-            shares = (scores * (WIDTH // HEADS) ** -0.5 + bias).softmax(-1)
-            far, near = shares.split([keys.shape[1], ids.shape[1]], -1)
-            attention.append(far.transpose(1, 2)[masks])
-            state = self._feed(state, torch.einsum("bhqk,hkd->bhqd", far, values) + near @ value, layer)
-        return state[masks], torch.cat(attention, 1).cpu()
+    @torch.no_grad()
+    def probe(self, probes: Sequence[Probe], memory: Memory) -> Probed:
+        """Run probes, each of which attends to itself and to the rest of an earlier pass."""
+        ids = torch.tensor([piece for probe in probes for piece in probe.ids])
+        positions = torch.tensor([first + n for first, pieces in probes for n in range(len(pieces))])
+        lengths, size = torch.tensor([len(probe.ids) for probe in probes]), memory[0][0].shape[1]
+        owners, firsts = (
+            torch.arange(len(probes)).repeat_interleave(lengths),
+            positions[lengths.cumsum(0) - lengths],
+        )
+        apart = (torch.arange(size) < firsts[:, None]) | (torch.arange(size) >= (firsts + lengths)[:, None])
+        sees = torch.cat([apart[owners], owners[:, None] == owners], 1)
+        bias, masks = (
+            torch.where(sees, 0.0, -1e9).to(self.device),
+            (ids == MASK).nonzero()[:, 0].to(self.device),
+        )
+        state, attention = self._embed(ids, positions), []
+        states, scale = [state[masks]], (self.spec.width // self.spec.heads) ** -0.5
+        for layer, earlier in enumerate(memory):
+            query, *own = self._project(state, layer)
+            keys, values = (torch.cat(pair, 1) for pair in zip(earlier, own))
+            shares = torch.baddbmm(bias[masks], query[:, masks], keys.mT, alpha=scale).softmax(-1)
+            attention.append(shares[..., :size])
+            if layer + 1 < len(memory):
+                state = self._feed(state, _attend(query, keys, values, bias), layer)
+                states.append(state[masks])
+            else:
+                states.append(self._feed(state[masks], shares @ values, layer))
+        return Probed([state.cpu() for state in states], torch.cat(attention).transpose(0, 1).cpu())
 
-    def predict(self, states: Tensor) -> Tensor:
-        """The masked language model's log probability of every piece, from last-layer states."""
-        hidden = self._norm(functional.gelu(self._linear(states, "lm_head.dense")), "lm_head.layer_norm")
-        return functional.linear(hidden, self._table, self._weights["lm_head.bias"]).log_softmax(-1).cpu()
+    def predict(self, states: Tensor, pieces: Tensor | slice = EVERY_PIECE) -> Tensor:
+        """The masked language model's score for pieces, from last-layer states. A softmax makes them probabilities."""
+        dense = functional.linear(states.to(self.device), *self._pair("lm_head.dense"))
+        hidden = self._norm(functional.gelu(dense), "lm_head.layer_norm")
+        return functional.linear(hidden, self._table[pieces], self._weights["lm_head.bias"][pieces]).cpu()
 
     def _embed(self, ids: Tensor, positions: Tensor) -> Tensor:
         places = self._weights["embeddings.position_embeddings.weight"][2:]  # RoBERTa counts from 2
@@ -158,24 +196,39 @@ class Encoder:
             state + self._weights["embeddings.token_type_embeddings.weight"], "embeddings.LayerNorm"
         )
 
-    def _project(self, state: Tensor, layer: int) -> list[Tensor]:
-        names = [f"encoder.layer.{layer}.attention.self.{name}" for name in ("query", "key", "value")]
-        return [self._linear(state, name).unflatten(-1, (HEADS, -1)).transpose(1, 2) for name in names]
+    def _make_layer(self, layer: int) -> _Layer:
+        name = f"encoder.layer.{layer}"
+        three = [self._pair(f"{name}.attention.self.{part}") for part in ("query", "key", "value")]
+        rest = [self._pair(f"{name}.{part}.dense") for part in ("attention.output", "intermediate", "output")]
+        pairs = [tuple(map(torch.cat, zip(*three))), *rest]
+        return _Layer(*(linear(weight, bias, self.precision) for weight, bias in pairs))
+
+    def _project(self, state: Tensor, layer: int) -> tuple[Tensor, ...]:
+        """Queries, keys and values, each by head and then by piece."""
+        return (
+            self._layer(layer)
+            .project(state)
+            .unflatten(1, (3, self.spec.heads, -1))
+            .permute(1, 2, 0, 3)
+            .unbind()
+        )
 
     def _feed(self, state: Tensor, attended: Tensor, layer: int) -> Tensor:
-        name = f"encoder.layer.{layer}"
-        state = state + self._linear(attended.transpose(1, 2).flatten(2), f"{name}.attention.output.dense")
-        state = self._norm(state, f"{name}.attention.output.LayerNorm")
-        hidden = functional.gelu(self._linear(state, f"{name}.intermediate.dense"))
-        return self._norm(state + self._linear(hidden, f"{name}.output.dense"), f"{name}.output.LayerNorm")
+        name, products = f"encoder.layer.{layer}", self._layer(layer)
+        merged = products.merge(attended.transpose(0, 1).flatten(1)).add_(state)
+        state = self._norm(merged, f"{name}.attention.output.LayerNorm")
+        fed = products.narrow(functional.gelu(products.widen(state))).add_(state)
+        return self._norm(fed, f"{name}.output.LayerNorm")
 
-    def _linear(self, state: Tensor, name: str) -> Tensor:
-        return functional.linear(state, self._weights[f"{name}.weight"], self._weights[f"{name}.bias"])
+    def _pair(self, name: str) -> tuple[Tensor, Tensor]:
+        return self._weights[f"{name}.weight"], self._weights[f"{name}.bias"]
 
     def _norm(self, state: Tensor, name: str) -> Tensor:
-        return functional.layer_norm(
-            state, (WIDTH,), self._weights[f"{name}.weight"], self._weights[f"{name}.bias"]
-        )
+        return functional.layer_norm(state, (self.spec.width,), *self._pair(name))
+
+
+def _attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None = None) -> Tensor:
+    return functional.scaled_dot_product_attention(query[None], key[None], value[None], bias)[0]
 
 
 def windows(

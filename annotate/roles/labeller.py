@@ -10,7 +10,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from ...data.document import Document, Predicate
 from ...data.lexicon import Lexicon
-from ..part import Features, Part, Reading, thin
+from ..part import Features, Part, Projection, drop_out
 from ..syntax.tree import child, feature, marker, paths
 
 NUMBERS = tuple(f"arg{number}" for number in range(7))
@@ -115,7 +115,7 @@ class Labeller(Part):
 
     def __init__(self, settings: dict[str, Any]) -> None:
         super().__init__(settings)
-        self.reading = Reading(SIZE, 0.1)
+        self.reading = Projection(SIZE, 0.1)
         self.word_features = Features(settings["words"], 64, 0.1)
         self.sense_features = Features(settings["senses"], 65, 0.1)
         self.role_features = Features(settings["roles"], PAIR, 0.15)
@@ -134,7 +134,7 @@ class Labeller(Part):
         return frame._replace(roles=roles, pairs=[self.pair_features.numbers(pair) for pair in frame.pairs])
 
     def read(self, vectors: Tensor) -> Tensor:
-        return thin(gelu(self.reading(vectors)), 0.1 * self.training)
+        return drop_out(gelu(self.reading(vectors)), 0.1 * self.training)
 
     def score_senses(self, states: Tensor, choices: Sequence[Choice]) -> Tensor:
         """A row for each word: first for not being a predicate, then for each sense."""
@@ -159,7 +159,7 @@ class Labeller(Part):
         pairs = gelu(
             above + own + gate * gated + self.pair_features([p for frame in frames for p in frame.pairs])
         )
-        pairs = _padded(self.pair(thin(pairs, 0.1 * self.training)) + pairs, counts)
+        pairs = _padded(self.pair(drop_out(pairs, 0.1 * self.training)) + pairs, counts)
         roles = _padded(self.role_features([role for frame in frames for role in frame.roles]), sizes)
         scores = roles @ torch.cat([self.unfilled(predicates)[:, None], pairs], 1).transpose(1, 2)
         return scores.masked_fill(torch.arange(scores.shape[2]) > torch.tensor(counts)[:, None, None], -1e4)

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from ...data.document import Analysis
 from ..encoder.roberta import plain
-from ..part import Part, Reading, thin
+from ..part import Part, Projection, drop_out
 from .lemmas import lemmatise
 
 LONGEST_FOUND = 200
@@ -24,7 +24,7 @@ class Parser(Part):
 
     def __init__(self, settings: dict[str, Any]) -> None:
         super().__init__(settings)
-        self.reading, self.boundary_reading = Reading(320, 0.1), Reading(48)
+        self.reading, self.boundary_reading = Projection(320, 0.1), Projection(48)
         self.boundary = nn.Sequential(
             nn.ReLU(), nn.Conv1d(48, 48, 3, padding=1), nn.ReLU(), nn.Conv1d(48, 1, 1)
         )
@@ -48,7 +48,7 @@ class Parser(Part):
         Heads count from 1, with 0 for the root. Relations are for the given heads, or else the best tree.
         """
         words = nn.functional.gelu(self.reading(vectors))
-        states = thin(words + self.lstm(words)[0], 0.15 * self.training)
+        states = drop_out(words + self.lstm(words)[0], 0.15 * self.training)
         child, parent, child_label, parent_label = nn.functional.gelu(self.views(states)).chunk(4, -1)
         count, length = states.shape[:2]
         parent = torch.cat([self.root[0].expand(count, 1, -1), parent], 1)

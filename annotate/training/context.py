@@ -1,13 +1,11 @@
 """What every pretraining command shares: corpora cleared of benchmark text, and cached encoder output."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from ...data.corpora.ewt import read_ewt
@@ -15,8 +13,10 @@ from ...data.corpora.gum import read_gum
 from ...data.corpora.litbank import read_litbank
 from ...data.corpora.overlap import Benchmarks
 from ...data.document import Analysis, Document, Entity, Mention, Predicate
-from ...data.files import cache_folder, digest, read_json, replacing, write_text
+from ...data.files import digest
 from ...data.lexicon import Lexicon
+from ..annotator import ANNOTATION_CODE
+from ..cache import cached_json, cached_vectors, code_digest
 from ..coreference.resolver import Resolver
 from ..coreference.speakers import find_speech
 from ..encoder import roberta as encoder
@@ -29,7 +29,7 @@ READERS = {"ewt": read_ewt, "gum": read_gum, "litbank": read_litbank}
 
 
 @dataclass(frozen=True)
-class Workbench:
+class TrainingContext:
     data: Path
     parts: Path
     """The folder that trained parts are written to, and that later parts read earlier ones from."""
@@ -68,12 +68,7 @@ class Workbench:
         return list(self.benchmarks.exclude(documents, lambda document: document.text, f"{corpus} {split}"))
 
     def vectors(self, document: Document) -> Tensor:
-        settings = encoder.REVISION, encoder.POOLED_LAYERS, encoder.WINDOW, encoder.BEFORE, encoder.AFTER
-        path = cache_folder() / "vectors" / f"{digest(settings, document.words)}.safetensors"
-        if not path.exists():
-            with replacing(path) as scratch:
-                save_file({"vectors": self.encoder.vectors(document.words)}, scratch)
-        return load_file(path)["vectors"]
+        return cached_vectors(self.encoder, document.words)
 
     def parsed(self, document: Document) -> Document:
         """The document with our parse in place of its own, since later parts will see ours when they are used."""
@@ -107,13 +102,8 @@ class Workbench:
         return tuple(tuple(Mention(*mention) for mention in entity) for entity in rows)
 
     def remember(self, kind: str, key: str, compute: Callable[[], object]) -> Any:
-        """What `compute` gives, as JSON gives it back. It is computed once for each key."""
-        path = cache_folder() / kind / f"{key}.json"
-        if not path.exists():
-            write_text(path, json.dumps(compute()))
-        return read_json(path)
+        """What `compute` gives, as JSON gives it back, once for each key, encoder and state of the code."""
+        return cached_json(kind, (key, self.encoder.spec, code_digest(*ANNOTATION_CODE)), compute)
 
 
-@cache
-def _state(part: Part) -> str:
-    return digest(*(tensor.numpy().tobytes() for tensor in part.state_dict().values()))
+_state = cache(Part.content)

@@ -17,7 +17,7 @@ from ..coreference.mentions import noun_phrases
 from ..coreference.resolver import Resolver, summarise
 from ..coreference.speakers import find_speech
 from ..part import vocabulary
-from .context import Workbench
+from .context import TrainingContext
 
 Chains = Sequence[Set[Hashable]]
 STRETCH = 128
@@ -54,17 +54,21 @@ def gold_chains(document: Document, mentions: list[Mention]) -> list[int]:
     return chains
 
 
-def pretrain(bench: Workbench) -> Resolver:
-    gum, litbank = ([bench.parsed(d) for d in bench.documents(name, "train")] for name in ("gum", "litbank"))
+def pretrain(training: TrainingContext) -> Resolver:
+    gum, litbank = (
+        [training.parsed(d) for d in training.documents(name, "train")] for name in ("gum", "litbank")
+    )
     speeches = {document.id: find_speech(document) for document in gum}
     described = (mention_features(d, mention, speeches[d.id]) for d in gum for mention in noun_phrases(d))
     resolver = Resolver({"features": vocabulary(described, 10), "reluctance": 1.0})
-    sample = torch.cat([bench.vectors(document)[::10] for document in gum])
+    sample = torch.cat([training.vectors(document)[::10] for document in gum])
     resolver.head.calibrate(sample)
     resolver.span.calibrate(sample)
-    stretches = [stretch for document in gum for stretch in _stretches(resolver, bench, document, whole=True)]
+    stretches = [
+        stretch for document in gum for stretch in _stretches(resolver, training, document, whole=True)
+    ]
     stretches += [
-        stretch for document in litbank for stretch in _stretches(resolver, bench, document, whole=False)
+        stretch for document in litbank for stretch in _stretches(resolver, training, document, whole=False)
     ]
 
     def loss(stretch: Stretch) -> Tensor:
@@ -77,20 +81,22 @@ def pretrain(bench: Workbench) -> Resolver:
     on_dev = {}
     for reluctance in (0.7, 1.0, 1.4):
         resolver.settings["reluctance"] = reluctance
-        on_dev[reluctance] = _measure(resolver, bench, "dev")
+        on_dev[reluctance] = _measure(resolver, training, "dev")
     resolver.settings["reluctance"] = best = max(
         on_dev, key=lambda value: on_dev[value]["CoNLL F1, exact spans"]
     )
-    for split, scores in (("dev", on_dev[best]), ("test", _measure(resolver, bench, "test"))):
+    for split, scores in (("dev", on_dev[best]), ("test", _measure(resolver, training, "test"))):
         resolver.measures |= {f"GUM {split} {name}": value for name, value in scores.items()}
-    resolver.measures |= _measure_speakers(bench)
+    resolver.measures |= _measure_speakers(training)
     return resolver
 
 
-def _stretches(resolver: Resolver, bench: Workbench, document: Document, *, whole: bool) -> list[Stretch]:
+def _stretches(
+    resolver: Resolver, training: TrainingContext, document: Document, *, whole: bool
+) -> list[Stretch]:
     """LitBank is not `whole`: it marks only people and places, so only their pronouns and names teach."""
     mentions, speech = noun_phrases(document), find_speech(document)
-    pairs, summaries = pair_up(document, mentions, speech), summarise(bench.vectors(document), mentions)
+    pairs, summaries = pair_up(document, mentions, speech), summarise(training.vectors(document), mentions)
     features = [resolver.features.numbers(mention_features(document, m, speech)) for m in mentions]
     likeness, chains = resolver.likeness(summaries, pairs), torch.tensor(gold_chains(document, mentions))
     places, described = map(torch.from_numpy, pairs)
@@ -115,12 +121,12 @@ def _stretches(resolver: Resolver, bench: Workbench, document: Document, *, whol
     return stretches
 
 
-def _measure(resolver: Resolver, bench: Workbench, split: str) -> dict[str, float]:
+def _measure(resolver: Resolver, training: TrainingContext, split: str) -> dict[str, float]:
     """With gold tokens, sentences and speakers, and no singletons on either side."""
     exact, heads = np.zeros((3, 4)), np.zeros((3, 4))
-    for gold in bench.documents("gum", split):
-        document = bench.parsed(gold)
-        found = resolver.resolve(document, bench.vectors(document), find_speech(document))
+    for gold in training.documents("gum", split):
+        document = training.parsed(gold)
+        found = resolver.resolve(document, training.vectors(document), find_speech(document))
         sides = [
             [entity for entity in entities if len(entity) > 1] for entities in (gold.entities or (), found)
         ]
@@ -147,13 +153,15 @@ def conll_f1(counts: np.ndarray) -> float:
     return float(np.mean(2 * recall * precision / (recall + precision)))
 
 
-def _measure_speakers(bench: Workbench) -> dict[str, float]:
+def _measure_speakers(training: TrainingContext) -> dict[str, float]:
     """The rules learn nothing, so any split measures them: does the speaker change between two quotations?"""
     counts: Counter[tuple[bool, bool]] = Counter()
-    for document in map(bench.parsed, bench.documents("litbank", "dev") + bench.documents("litbank", "test")):
+    for document in map(
+        training.parsed, training.documents("litbank", "dev") + training.documents("litbank", "test")
+    ):
         speech, quoted = (
             find_speech(document),
-            sorted(read_quotations(bench.data, document), key=lambda q: q[0].start),
+            sorted(read_quotations(training.data, document), key=lambda q: q[0].start),
         )
         for (one, name), (other, next_name) in zip(quoted, quoted[1:]):
             counts[

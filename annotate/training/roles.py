@@ -25,7 +25,7 @@ from ..roles.labeller import (
     senses,
     shift,
 )
-from .context import Workbench
+from .context import TrainingContext
 
 
 class Sentence(NamedTuple):
@@ -49,9 +49,9 @@ def gold_predicates(document: Document) -> dict[int, list[Predicate]]:
     return sentences
 
 
-def pretrain(bench: Workbench) -> Labeller:
-    lexicon = bench.lexicon
-    documents = [bench.parsed(document) for document in bench.documents("ewt", "train")]
+def pretrain(training: TrainingContext) -> Labeller:
+    lexicon = training.lexicon
+    documents = [training.parsed(document) for document in training.documents("ewt", "train")]
     seen = defaultdict(list)
     pairs = (
         (document.parse[predicate.token].lemma.lower(), predicate.roleset)
@@ -64,7 +64,7 @@ def pretrain(bench: Workbench) -> Labeller:
             seen[lemma].append(roleset)
     sentences = []
     for document in documents:
-        vectors = bench.vectors(document)
+        vectors = training.vectors(document)
         for number, predicates in gold_predicates(document).items():
             sentences.append(
                 _sentence(document, vectors, document.sentences[number], predicates, lexicon, seen)
@@ -92,7 +92,7 @@ def pretrain(bench: Workbench) -> Labeller:
     labeller.fit(lambda: in_batches(sentences, 32), lambda batch: _loss(labeller, batch), epochs=7, rate=3e-3)
     for split in ("dev", "test"):
         labeller.measures |= {
-            f"EWT {split} {name}": value for name, value in _measure(labeller, bench, split).items()
+            f"EWT {split} {name}": value for name, value in _measure(labeller, training, split).items()
         }
     return labeller
 
@@ -146,20 +146,20 @@ def _loss(labeller: Labeller, batch: list[Sentence]) -> Tensor:
     return loss + 3 * cross_entropy(labeller.score_arguments(states, frames).transpose(1, 2), heads)
 
 
-def _measure(labeller: Labeller, bench: Workbench, split: str) -> dict[str, float]:
+def _measure(labeller: Labeller, training: TrainingContext, split: str) -> dict[str, float]:
     """Arguments and rolesets with the predicates' places given; the parse and the rolesets are ours."""
     counts: Counter[str] = Counter()
-    for document in map(bench.parsed, bench.documents("ewt", split)):
-        labelled, vectors = gold_predicates(document), bench.vectors(document)
+    for document in map(training.parsed, training.documents("ewt", split)):
+        labelled, vectors = gold_predicates(document), training.vectors(document)
         gold = {predicate.token: predicate for predicates in labelled.values() for predicate in predicates}
         bare = replace(document, predicates=None)
-        for found in labeller.label(bare, vectors, bench.lexicon, dict.fromkeys(gold)):
+        for found in labeller.label(bare, vectors, training.lexicon, dict.fromkeys(gold)):
             if found.token in gold:
                 wanted = gold[found.token]
                 counts.update(predicates=1, rolesets=int(found.roleset == wanted.roleset))
                 counts.update(found=len(found.arguments), wanted=len(wanted.arguments))
                 counts.update(right=len(set(found.arguments) & set(wanted.arguments)))
-        for found in labeller.label(bare, vectors, bench.lexicon, {}):
+        for found in labeller.label(bare, vectors, training.lexicon, {}):
             if document.sentence_of(found.token) in labelled:
                 counts.update(spotted=1, real=int(found.token in gold))
     return {

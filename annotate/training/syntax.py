@@ -11,7 +11,7 @@ from ..encoder.roberta import plain
 from ..part import f1, in_batches, vocabulary
 from ..syntax.lemmas import learn_lemmas
 from ..syntax.parser import Parser
-from .context import Workbench
+from .context import TrainingContext
 
 KEPT_FEATURES = {
     *("Case", "Definite", "Degree", "Gender", "Mood", "Number", "Person", "Poss"),
@@ -25,8 +25,8 @@ def _tag(analysis: Analysis) -> str:
     return f"{analysis.tag} {'|'.join(kept)}"
 
 
-def pretrain(bench: Workbench) -> Parser:
-    documents = bench.documents("ewt", "train") + bench.documents("gum", "train")
+def pretrain(training: TrainingContext) -> Parser:
+    documents = training.documents("ewt", "train") + training.documents("gum", "train")
     tokens = [pair for document in documents for pair in zip(document.words, document.parse)]
     tags = vocabulary([(_tag(analysis) for _, analysis in tokens)], 5)
     relations = vocabulary([(analysis.relation for _, analysis in tokens)], 1)
@@ -35,7 +35,7 @@ def pretrain(bench: Workbench) -> Parser:
     tag_numbers = {tag: number for number, tag in enumerate(tags)}
     by_length, passages = defaultdict(list), []
     for document in documents:
-        vectors, starts = bench.vectors(document), torch.zeros(len(document.words))
+        vectors, starts = training.vectors(document), torch.zeros(len(document.words))
         starts[list(document.sentence_starts or ())] = 1
         passages.append((vectors, starts))
         for sentence in document.sentences:
@@ -72,17 +72,17 @@ def pretrain(bench: Workbench) -> Parser:
 
     parser.fit(batches, loss, epochs=6, rate=2.5e-3, decay=0.05)
     for split in ("dev", "test"):
-        scores = _measure(parser, bench, bench.documents("ewt", split))
+        scores = _measure(parser, training, training.documents("ewt", split))
         parser.measures |= {f"EWT {split} {name}": value for name, value in scores.items()}
     return parser
 
 
-def _measure(parser: Parser, bench: Workbench, documents: list[Document]) -> dict[str, float]:
+def _measure(parser: Parser, training: TrainingContext, documents: list[Document]) -> dict[str, float]:
     """With gold tokens, punctuation included. LAS compares whole relations, subtypes too."""
     right: Counter[str] = Counter()
     words = shared = found = sentences = 0
     for document in documents:
-        vectors = bench.vectors(document)
+        vectors = training.vectors(document)
         for sentence in document.sentences:
             part = slice(sentence.start, sentence.stop)
             for guess, gold in zip(

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import torch
 
-from ...annotate.training.context import Workbench
+from ...annotate.training.context import TrainingContext
 from ...data.errors import ArglinkError
 from ...data.files import data_folder
 from ...data.lexicon import Lexicon
@@ -17,17 +17,17 @@ def pretrain(
     name: str, out: str | Path, *, data: str | Path | None = None, seed: int = 0, device: str = "cpu"
 ) -> dict[str, float]:
     """Train one part into the folder `out`, which holds the parts that it builds on. Gives its held-out measures."""
-    bench = Workbench(data_folder(data), Path(out), seed, device)
-    Parts(bench.parts).file(name)
+    training = TrainingContext(data_folder(data), Path(out), seed, device)
+    Parts(training.parts).file(name)
     if name == "deixis":
         raise ArglinkError("deixis has no weights of its own: it is derived from selectional_preference")
     if name == "lexicon":
-        lexicon = Lexicon.compile(bench.data)
-        lexicon.save(bench.parts)
+        lexicon = Lexicon.compile(training.data)
+        lexicon.save(training.parts)
         return {"rolesets": len(lexicon.rolesets)}
     random.seed(seed)
     torch.manual_seed(seed)
     package = "arglink.annotate.training" if name in ANNOTATION else "arglink.submodels.training"
-    part = import_module(f"{package}.{name}").pretrain(bench)
-    part.save(bench.parts)
+    part = import_module(f"{package}.{name}").pretrain(training)
+    part.save(training.parts)
     return dict(part.measures)

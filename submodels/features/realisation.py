@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...annotate.syntax.tree import base_relation, feature, subtree
 from ...data.document import Document
-from ..protocol import Gap
+from ..gap import Gap
 from .prepositions import OBJECT, SUBJECT
 from .syntax import syntactic_context
 

@@ -17,9 +17,9 @@ from ...data.lexicon import Lexicon
 from .syntax import syntactic_context
 
 CLASSES = {"VERB": "verb", "AUX": "verb", "NOUN": "noun", "PROPN": "noun", "ADJ": "adjective"}
-HABITS = ("stated", "definite", "omitted definitely", "definite with this word", "omitted by construction")
-Habits = Mapping[str, str]
-"""For `roleset:role`, one digit for each of `HABITS`; `-` where nothing is known."""
+RATES = ("stated", "definite", "omitted definitely", "definite with this word", "omitted by construction")
+RoleRates = Mapping[str, str]
+"""For `roleset:role`, one digit for each of `RATES`; `-` where nothing is known."""
 
 
 class Occurrence(NamedTuple):
@@ -35,9 +35,9 @@ class Occurrence(NamedTuple):
     """The document's predicates that have this roleset and leave some role unsaid."""
 
 
-def role_features(found: Occurrence, lexicon: Lexicon, habits: Habits) -> list[str]:
+def role_features(found: Occurrence, lexicon: Lexicon, rates: RoleRates) -> list[str]:
     key, kind = f"{roleset_key(found.roleset)}:{found.role}", CLASSES.get(found.tag, "other")
-    digits = habits.get(key, "-" * len(HABITS))
+    digits = rates.get(key, "-" * len(RATES))
     features = [
         *lexicon.features(found.roleset, found.role),
         f"roleset={roleset_key(found.roleset)}",
@@ -47,11 +47,11 @@ def role_features(found: Occurrence, lexicon: Lexicon, habits: Habits) -> list[s
         f"class,stated={kind},{digits[0]}",
         *(
             f"{name}>{step}"
-            for name, digit in zip(HABITS, digits)
+            for name, digit in zip(RATES, digits)
             if digit != "-"
             for step in range(int(digit))
         ),
-        *(f"{name}=known" for name, digit in zip(HABITS, digits) if digit != "-"),
+        *(f"{name}=known" for name, digit in zip(RATES, digits) if digit != "-"),
     ]
     if found.sentences:
         features += [f"sentences>{least}" for least in (8, 16, 32, 64) if found.sentences > least]
@@ -85,7 +85,7 @@ def roles_of(omission: NullInstantiation, lexicon: Lexicon) -> list[tuple[str, s
     ]
 
 
-def learn_habits(
+def learn_rates(
     lexicon: Lexicon, predicates: Iterable[tuple[str, Iterable[str]]], omissions: Iterable[NullInstantiation]
 ) -> dict[str, str]:
     """From rolesets with the roles that they state, and from FrameNet's omissions."""
@@ -96,14 +96,14 @@ def learn_habits(
     for omission in omissions:
         for place in (omission.element, *roles_of(omission, lexicon)):
             omitted[place][omission.interpretation] += 1
-    habits = {}
+    rates = {}
     for roleset in lexicon.rolesets:
         for role in lexicon.roles(roleset):
             general = sum(
                 (omitted[element] for element in lexicon.slot(roleset, role).framenet), Counter[str]()
             )
             own, uses = omitted[roleset, role], stated[roleset]
-            habits[f"{roleset}:{role}"] = "".join(
+            rates[f"{roleset}:{role}"] = "".join(
                 [
                     _odds(uses[role], uses[""] - uses[role]),
                     _odds(general["DNI"], general["INI"]),
@@ -112,7 +112,7 @@ def learn_habits(
                     _odds(general["CNI"], general["DNI"] + general["INI"]),
                 ]
             )
-    return {key: digits for key, digits in habits.items() if digits.strip("-")}
+    return {key: digits for key, digits in rates.items() if digits.strip("-")}
 
 
 def _odds(yes: int, no: int) -> str:

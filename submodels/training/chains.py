@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...annotate.coreference.mentions import noun_phrases
-from ...annotate.training.context import Workbench
+from ...annotate.training.context import TrainingContext
 from ...annotate.training.coreference import gold_chains
 from ...data.document import Document, Mention, Role
 from ...data.progress import track
@@ -14,23 +14,25 @@ from ..discourse import Discourse
 CORPORA = ("gum", "litbank")
 
 
-def discourses(bench: Workbench, split: str, corpora: Sequence[str] = CORPORA) -> Iterator[Discourse]:
+def discourses(
+    training: TrainingContext, split: str, corpora: Sequence[str] = CORPORA
+) -> Iterator[Discourse]:
     """Our parse, mentions and explicit roles, with the mentions grouped as the annotators grouped them."""
     for corpus in corpora:
-        for gold in track(bench.documents(corpus, split), f"annotating {corpus} {split}"):
-            document = bench.labelled(gold)
+        for gold in track(training.documents(corpus, split), f"annotating {corpus} {split}"):
+            document = training.labelled(gold)
             mentions, chains = noun_phrases(document), defaultdict(list)
             for place, (mention, chain) in enumerate(zip(mentions, gold_chains(document, mentions))):
                 chains[chain if chain >= 0 else -1 - place].append(mention)
             document = replace(document, entities=tuple(map(tuple, chains.values())), corpus=corpus)
-            yield Discourse(document, bench.vectors(document), bench.lexicon, bench.encoder)
+            yield Discourse(document, training.vectors(document), training.lexicon, training.encoder)
 
 
-def as_in_use(bench: Workbench, gold: Document, corpus: str) -> tuple[Discourse, dict[Mention, int]]:
+def as_in_use(training: TrainingContext, gold: Document, corpus: str) -> tuple[Discourse, dict[Mention, int]]:
     """The document with our chains too, errors and all, and the gold entity of each mention, or -1."""
-    labelled = bench.labelled(gold)
-    document = replace(labelled, entities=bench.entities(labelled), corpus=corpus)
-    discourse = Discourse(document, bench.vectors(document), bench.lexicon, bench.encoder)
+    labelled = training.labelled(gold)
+    document = replace(labelled, entities=training.entities(labelled), corpus=corpus)
+    discourse = Discourse(document, training.vectors(document), training.lexicon, training.encoder)
     mentions = list(discourse.kinds)
     return discourse, dict(zip(mentions, gold_chains(labelled, mentions)))
 

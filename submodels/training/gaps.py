@@ -11,11 +11,11 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from ...annotate.syntax.tree import base_relation, child
-from ...annotate.training.context import Workbench
+from ...annotate.training.context import TrainingContext
 from ...data.document import Mention
 from ...data.progress import track
 from ..discourse import Discourse
-from ..protocol import Gap
+from ..gap import Gap
 from .chains import CORPORA, arguments, as_in_use
 
 OMISSIBLE = {"obl": 1.0, "nmod": 1.0, "iobj": 1.0, "compound": 1.0, "obj": 0.8, "nsubj": 0.2}
@@ -35,13 +35,13 @@ def exercise(discourse: Discourse, gold: Mapping[Mention, int], gap: Gap, filler
     return Exercise(gap, np.array([gold[found.mention] == filler for found in gap.candidates], bool))
 
 
-def corefering(bench: Workbench, split: str) -> Iterator[tuple[Discourse, list[Exercise]]]:
+def corefering(training: TrainingContext, split: str) -> Iterator[tuple[Discourse, list[Exercise]]]:
     """Arguments that corefer with another mention, each taken out in turn.
 
     Subjects outnumber all the rest, but are seldom what English leaves unsaid: a quarter of them are kept.
     """
-    chance = random.Random(bench.seed)
-    for discourse, gold, sizes in _chained(bench, split):
+    chance = random.Random(training.seed)
+    for discourse, gold, sizes in _chained(training, split):
         exercises = []
         for role, token, _, mention in arguments(discourse):
             subject = base_relation(discourse.document, mention.head) == "nsubj"
@@ -50,14 +50,14 @@ def corefering(bench: Workbench, split: str) -> Iterator[tuple[Discourse, list[E
         yield discourse, [found for found in exercises if found.right.any()]
 
 
-def omissible(bench: Workbench, split: str) -> Iterator[tuple[Discourse, list[Exercise]]]:
+def omissible(training: TrainingContext, split: str) -> Iterator[tuple[Discourse, list[Exercise]]]:
     """Arguments that English could leave out, a few words apart so that all can go at once.
 
     A tenth of those that nothing else mentions are kept. Beside them stand the subjects that English did
     leave out, of infinitives and participles, which need no change to the text.
     """
-    for discourse, gold, sizes in _chained(bench, split):
-        document, chance, last, exercises = discourse.document, random.Random(bench.seed), -100, []
+    for discourse, gold, sizes in _chained(training, split):
+        document, chance, last, exercises = discourse.document, random.Random(training.seed), -100, []
         for role, token, _, mention in arguments(discourse):
             size, hidden = sizes[gold[mention]], None
             if document.parse[mention.head].head != token:
@@ -76,10 +76,12 @@ def omissible(bench: Workbench, split: str) -> Iterator[tuple[Discourse, list[Ex
         yield discourse, [found for found in exercises if found.gap.candidates]
 
 
-def _chained(bench: Workbench, split: str) -> Iterator[tuple[Discourse, dict[Mention, int], Counter[int]]]:
+def _chained(
+    training: TrainingContext, split: str
+) -> Iterator[tuple[Discourse, dict[Mention, int], Counter[int]]]:
     for corpus in CORPORA:
-        for document in track(bench.documents(corpus, split), f"annotating {corpus} {split}"):
-            discourse, gold = as_in_use(bench, document, corpus)
+        for document in track(training.documents(corpus, split), f"annotating {corpus} {split}"):
+            discourse, gold = as_in_use(training, document, corpus)
             yield discourse, gold, Counter(entity for entity in gold.values() if entity >= 0)
 
 

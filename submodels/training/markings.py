@@ -4,25 +4,25 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from ...annotate.syntax.tree import base_relation, marker
-from ...annotate.training.context import Workbench
+from ...annotate.training.context import TrainingContext
 from ...data.files import digest
 from ...data.formats.frames import read_examples
 from ..features.prepositions import OBJECT, PREPOSITIONS, SUBJECT, marking_keys
 
 
-def markings(bench: Workbench) -> dict[str, str]:
-    key = digest(bench.data, bench.labeller.measures, bench.lexicon.rolesets)
-    return bench.remember("markings", key, lambda: _learn(bench))
+def markings(training: TrainingContext) -> dict[str, str]:
+    key = digest(training.data, training.labeller.measures, training.lexicon.rolesets)
+    return training.remember("markings", key, lambda: _learn(training))
 
 
-def _learn(bench: Workbench) -> dict[str, str]:
+def _learn(training: TrainingContext) -> dict[str, str]:
     """The commonest marking at each level of detail, where the level above counts as two more votes."""
     votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
     chains = set()
-    for roleset, role, verbal, mark in _markings(bench):
+    for roleset, role, verbal, mark in _markings(training):
         for side in (True, False) if verbal and mark in PREPOSITIONS - {"by"} else (verbal,):
             keys = marking_keys(
-                roleset, role, side, bench.lexicon
+                roleset, role, side, training.lexicon
             )  # a noun mostly keeps its verb's preposition
             chains.add(tuple(keys))
             for key in keys if side == verbal else keys[2:]:
@@ -41,9 +41,11 @@ def _learn(bench: Workbench) -> dict[str, str]:
     return table
 
 
-def _markings(bench: Workbench) -> Iterator[tuple[str, str, bool, str]]:
-    automatic = [bench.labelled(d) for corpus in ("gum", "litbank") for d in bench.documents(corpus, "train")]
-    for document in (*bench.documents("ewt", "train"), *automatic):
+def _markings(training: TrainingContext) -> Iterator[tuple[str, str, bool, str]]:
+    automatic = [
+        training.labelled(d) for corpus in ("gum", "litbank") for d in training.documents(corpus, "train")
+    ]
+    for document in (*training.documents("ewt", "train"), *automatic):
         for token, roleset, arguments in document.predicates or ():
             verbal = document.parse[token].tag == "VERB"
             for role, head in arguments:
@@ -58,9 +60,11 @@ def _markings(bench: Workbench) -> Iterator[tuple[str, str, bool, str]]:
                     yield roleset, role, verbal, "to"
                 elif mark in PREPOSITIONS and base_relation(document, head) in ("obl", "nmod"):
                     yield roleset, role, verbal, mark
-    examples = read_examples(bench.data)
-    for example in bench.benchmarks.exclude(examples, lambda found: " ".join(found.words), "propbank-frames"):
-        nouns = [alias[:-2] for alias in bench.lexicon.aliases(example.roleset) if alias[-1] != "v"]
+    examples = read_examples(training.data)
+    for example in training.benchmarks.exclude(
+        examples, lambda found: " ".join(found.words), "propbank-frames"
+    ):
+        nouns = [alias[:-2] for alias in training.lexicon.aliases(example.roleset) if alias[-1] != "v"]
         spelled = example.words[example.predicate].lower()
         verbal = spelled not in nouns and spelled[:-1] not in nouns
         for role, tokens in example.arguments:

@@ -6,25 +6,25 @@ import torch
 from torch import Tensor
 
 from ...annotate.part import in_batches, vocabulary
-from ...annotate.training.context import Workbench
+from ...annotate.training.context import TrainingContext
+from ..gap import Gap
 from ..narrative import NEGATIVES, History, Narrative, Pair, history
-from ..protocol import Gap
 from ..selectional_preference import predicate_word
 from .chains import arguments, discourses
 
 
-def pretrain(bench: Workbench) -> Narrative:
-    examples = _examples(bench, "train")
+def pretrain(training: TrainingContext) -> Narrative:
+    examples = _examples(training, "train")
     model = Narrative(
-        {"features": vocabulary((bench.lexicon.features(*target) for target, _ in examples), 10)}
+        {"features": vocabulary((training.lexicon.features(*target) for target, _ in examples), 10)}
     )
     model.predicate.calibrate(
-        bench.encoder.embeddings(sorted({predicate_word(target[0]) for target, _ in examples}))
+        training.encoder.embeddings(sorted({predicate_word(target[0]) for target, _ in examples}))
     )
 
     def scores(batch: list[tuple[Pair, list[History]]]) -> Tensor:
         targets, rows = zip(*batch)
-        return model(targets, rows, bench.lexicon, bench.encoder).view(len(batch), -1)
+        return model(targets, rows, training.lexicon, training.encoder).view(len(batch), -1)
 
     def loss(batch: list[tuple[Pair, list[History]]]) -> Tensor:
         table = scores(batch)
@@ -32,7 +32,7 @@ def pretrain(bench: Workbench) -> Narrative:
 
     model.fit(lambda: in_batches(examples, 128), loss, epochs=3, rate=4e-3, decay=0.1)
     for split in ("dev", "test"):
-        held_out = _examples(bench, split)
+        held_out = _examples(training, split)
         lengths = torch.tensor([[len(found.chain) for found in row] for _, row in held_out])
         model.measures[f"GUM and LitBank {split} accuracy, one in ten"] = _first_wins(scores(held_out))
         model.measures[f"GUM and LitBank {split} baseline, longest chain"] = _first_wins(lengths)
@@ -45,10 +45,10 @@ def _first_wins(table: Tensor) -> float:
     return float((best[:, 0] / best.sum(1)).mean())
 
 
-def _examples(bench: Workbench, split: str) -> list[tuple[Pair, list[History]]]:
+def _examples(training: TrainingContext, split: str) -> list[tuple[Pair, list[History]]]:
     """Each role with the true history first, then nine of other entities nearby that have one."""
-    examples, chance = [], random.Random(bench.seed)
-    for discourse in discourses(bench, split):
+    examples, chance = [], random.Random(training.seed)
+    for discourse in discourses(training, split):
         for role, token, entity, mention in arguments(discourse):
             gap = Gap(role, token, (), mention)
             true = history(discourse, gap, entity)

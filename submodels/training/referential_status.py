@@ -16,7 +16,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from ...annotate.annotator import predicate_token
 from ...annotate.part import in_batches, vocabulary
-from ...annotate.training.context import Workbench
+from ...annotate.training.context import TrainingContext
 from ...data.corpora.framenet import INTERPRETATIONS, FramenetText, read_exemplars, read_framenet
 from ...data.corpora.msamr_open import DOCUMENTS
 from ...data.corpora.ucca import TYPES, read_ucca
@@ -27,11 +27,11 @@ from ...data.formats.isrl import label_files, read_answers, read_document, twin
 from ...data.location import locate
 from ...data.progress import track
 from ..features.status import (
-    HABITS,
-    Habits,
+    RATES,
     Occurrence,
+    RoleRates,
     context_features,
-    learn_habits,
+    learn_rates,
     role_features,
     roles_of,
 )
@@ -55,24 +55,24 @@ class Example(NamedTuple):
     type: int = NO_LABEL
 
 
-def pretrain(bench: Workbench) -> ReferentialStatus:
-    texts = list(read_framenet(bench.data))
-    habits = bench.remember(
-        "habits", digest(HABITS, bench.data, bench.lexicon.rolesets), lambda: _habits(bench, texts)
+def pretrain(training: TrainingContext) -> ReferentialStatus:
+    texts = list(read_framenet(training.data))
+    rates = training.remember(
+        "habits", digest(RATES, training.data, training.lexicon.rolesets), lambda: _rates(training, texts)
     )
-    texts = list(bench.benchmarks.exclude(texts, lambda text: " ".join(text.sentences), "framenet-1.7"))
-    framenet = [list(_framenet(bench, text, habits)) for text in track(texts, "framenet-1.7")]
-    labels = list(_labels(bench, habits))
+    texts = list(training.benchmarks.exclude(texts, lambda text: " ".join(text.sentences), "framenet-1.7"))
+    framenet = [list(_framenet(training, text, rates)) for text in track(texts, "framenet-1.7")]
+    labels = list(_labels(training, rates))
     documents = sorted({(example.corpus, example.document) for example in labels})
     members = {name: number % MEMBERS for number, (_, name) in enumerate(documents)}
     examples = [
         *labels,
         *(e for n, text in enumerate(framenet) if n % 8 for e in text),
-        *_ucca(bench, "train"),
+        *_ucca(training, "train"),
     ]
     model = ReferentialStatus(
         {
-            "habits": habits,
+            "habits": rates,
             "members": members,
             "roles": vocabulary((example.role for example in examples), 5),
             "direct": vocabulary((direct(example.role, example.corpus) for example in labels), 2),
@@ -119,7 +119,7 @@ def pretrain(bench: Workbench) -> ReferentialStatus:
     model.measures |= _accuracy(
         model, "FrameNet held-out", "interpretation", [e for text in framenet[::8] for e in text], examples
     )
-    model.measures |= _accuracy(model, "UCCA test", "type", list(_ucca(bench, "test")), examples)
+    model.measures |= _accuracy(model, "UCCA test", "type", list(_ucca(training, "test")), examples)
     return model
 
 
@@ -145,22 +145,22 @@ def _accuracy(
     }
 
 
-def _habits(bench: Workbench, texts: list[FramenetText]) -> Habits:
+def _rates(training: TrainingContext, texts: list[FramenetText]) -> RoleRates:
     """Exemplars that repeat a sentence of a full text are left out, those of the benchmark stories among them."""
     repeated = {sentence.strip() for text in texts for sentence in text.sentences}
-    exemplars = (text for text in read_exemplars(bench.data) if text.sentences[0].strip() not in repeated)
-    clean = bench.benchmarks.exclude(exemplars, lambda text: text.sentences[0], "framenet-1.7-exemplars")
-    examples = bench.benchmarks.exclude(
-        read_examples(bench.data), lambda found: " ".join(found.words), "propbank-frames"
+    exemplars = (text for text in read_exemplars(training.data) if text.sentences[0].strip() not in repeated)
+    clean = training.benchmarks.exclude(exemplars, lambda text: text.sentences[0], "framenet-1.7-exemplars")
+    examples = training.benchmarks.exclude(
+        read_examples(training.data), lambda found: " ".join(found.words), "propbank-frames"
     )
     predicates = [(found.roleset, list(dict(found.arguments))) for found in examples]
     predicates += [
         (p.roleset, list(dict(p.arguments)))
-        for d in bench.documents("ewt", "train")
+        for d in training.documents("ewt", "train")
         for p in d.predicates or ()
     ]
-    return learn_habits(
-        bench.lexicon, predicates, (omission for text in clean for omission in text.omissions)
+    return learn_rates(
+        training.lexicon, predicates, (omission for text in clean for omission in text.omissions)
     )
 
 
@@ -172,12 +172,12 @@ def label_sources(data: Path) -> list[Path]:
     return [file for file in files if twin(file.stem) not in DOCUMENTS]
 
 
-def _labels(bench: Workbench, habits: Habits) -> Iterator[Example]:
+def _labels(training: TrainingContext, rates: RoleRates) -> Iterator[Example]:
     """A role that comes again in a document mostly has the same answer, so it counts for less."""
-    for file in label_sources(bench.data):
+    for file in label_sources(training.data):
         corpus, answers = file.parent.name, read_answers(file)
-        document = bench.parsed(replace(read_document(file), roles=None)) if corpus == "semeval" else None
-        vectors = bench.vectors(document) if document else torch.empty(0)
+        document = training.parsed(replace(read_document(file), roles=None)) if corpus == "semeval" else None
+        vectors = training.vectors(document) if document else torch.empty(0)
         repeats, again = (
             Counter(roleset for _, roleset in {role[:2] for role in answers}),
             Counter(role[1:] for role in answers),
@@ -189,41 +189,43 @@ def _labels(bench: Workbench, habits: Habits) -> Iterator[Example]:
                 [], (), None, corpus, twin(file.stem), again[role[1:]] ** -0.5, answer.recoverable
             )
             if document:
-                token = predicate_token(document, role, bench.lexicon)
+                token = predicate_token(document, role, training.lexicon)
                 tag = document.parse[token].tag
                 example = example._replace(
                     context=context_features(document, token, role.name), vector=vectors[token]
                 )
             found = Occurrence(role.roleset, role.name, tag, corpus, sentences, repeats[role.roleset])
-            yield example._replace(role=role_features(found, bench.lexicon, habits))
+            yield example._replace(role=role_features(found, training.lexicon, rates))
 
 
-def _framenet(bench: Workbench, text: FramenetText, habits: Habits) -> Iterator[Example]:
+def _framenet(training: TrainingContext, text: FramenetText, rates: RoleRates) -> Iterator[Example]:
     """The omissions that PropBank has a role for. Only their sentences are read."""
     linked = [
-        (omission, roles[0]) for omission in text.omissions if (roles := roles_of(omission, bench.lexicon))
+        (omission, roles[0]) for omission in text.omissions if (roles := roles_of(omission, training.lexicon))
     ]
-    parts = {o.sentence: bench.pipeline.tokenise(text.sentences[o.sentence], text.id) for o, _ in linked}
-    document = bench.parsed(Document.from_sentences(text.id, [part.words for part in parts.values()]))
-    firsts, vectors = dict(zip(parts, document.sentence_starts or ())), bench.vectors(document)
+    parts = {o.sentence: training.pipeline.tokenise(text.sentences[o.sentence], text.id) for o, _ in linked}
+    document = training.parsed(Document.from_sentences(text.id, [part.words for part in parts.values()]))
+    firsts, vectors = dict(zip(parts, document.sentence_starts or ())), training.vectors(document)
     for omission, (roleset, role) in linked:
         token = (
             firsts[omission.sentence]
             + bisect_right([start for start, _ in parts[omission.sentence].offsets], omission.character)
             - 1
         )
-        features = role_features(Occurrence(roleset, role, document.parse[token].tag), bench.lexicon, habits)
+        features = role_features(
+            Occurrence(roleset, role, document.parse[token].tag), training.lexicon, rates
+        )
         label = INTERPRETATIONS.index(omission.interpretation)
         yield Example(features, context_features(document, token, role), vectors[token], interpretation=label)
 
 
-def _ucca(bench: Workbench, split: str) -> Iterator[Example]:
+def _ucca(training: TrainingContext, split: str) -> Iterator[Example]:
     """UCCA has no role numbers, so these teach through the context alone."""
-    passages = [passage for passage in read_ucca(bench.data, split) if passage.participants]
-    passages = list(bench.benchmarks.exclude(passages, lambda passage: " ".join(passage.words), "ucca"))
+    passages = [passage for passage in read_ucca(training.data, split) if passage.participants]
+    passages = list(training.benchmarks.exclude(passages, lambda passage: " ".join(passage.words), "ucca"))
     bare = Document.from_sentences(split, [passage.words for passage in passages])
-    document = bench.parsed(bare)
-    vectors = bench.vectors(document)
+    document = training.parsed(bare)
+    vectors = training.vectors(document)
     for passage, tokens in zip(passages, document.sentences):
         for token, kind in passage.participants:
             yield Example(

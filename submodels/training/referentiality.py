@@ -5,14 +5,14 @@ from sklearn.metrics import average_precision_score
 from torch import Tensor, nn
 
 from ...annotate.part import in_batches, vocabulary
-from ...annotate.training.context import Workbench
+from ...annotate.training.context import TrainingContext
 from ...data.formats.conllu import head_of
 from ..referentiality import Referentiality, describe
 from .chains import discourses
 
 
-def pretrain(bench: Workbench) -> Referentiality:
-    examples = _examples(bench, "train", "gum") + _examples(bench, "train", "litbank")
+def pretrain(training: TrainingContext) -> Referentiality:
+    examples = _examples(training, "train", "gum") + _examples(training, "train", "litbank")
     model = Referentiality({"features": vocabulary((features for features, _ in examples), 10)})
 
     def loss(batch: list[tuple[list[str], bool]]) -> Tensor:
@@ -21,7 +21,7 @@ def pretrain(bench: Workbench) -> Referentiality:
 
     model.fit(lambda: in_batches(examples, 256), loss, epochs=3, rate=4e-3, decay=0.1)
     for split in ("dev", "test"):
-        rows, labels = zip(*_examples(bench, split, "gum"))
+        rows, labels = zip(*_examples(training, split, "gum"))
         pronouns = [row[2].startswith("morphology=PRON") for row in rows]
         model.measures[f"GUM {split} average precision"] = float(average_precision_score(labels, model(rows)))
         model.measures[f"GUM {split} baseline, is a pronoun"] = float(
@@ -30,13 +30,13 @@ def pretrain(bench: Workbench) -> Referentiality:
     return model
 
 
-def _examples(bench: Workbench, split: str, corpus: str) -> list[tuple[list[str], bool]]:
+def _examples(training: TrainingContext, split: str, corpus: str) -> list[tuple[list[str], bool]]:
     """LitBank marks only people and places, so its other phrases teach nothing."""
     golds, examples = (
-        {document.id: document.entities or () for document in bench.documents(corpus, split)},
+        {document.id: document.entities or () for document in training.documents(corpus, split)},
         [],
     )
-    for discourse in discourses(bench, split, [corpus]):
+    for discourse in discourses(training, split, [corpus]):
         parse, gold = discourse.document.parse, golds[discourse.document.id]
         chained = {
             head_of(m.start, m.end, parse): len(entity) > 1

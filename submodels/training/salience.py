@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 from ...annotate.part import in_batches
-from ...annotate.training.context import Workbench
+from ...annotate.training.context import TrainingContext
 from ..salience import Salience, describe
 from .gaps import accuracies, corefering, marginal_loss
 
@@ -12,10 +12,10 @@ WEIGHTS = {"gum": 1.0, "litbank": 0.3}
 """LitBank marks only people and places, so at full weight it teaches that little else is salient."""
 
 
-def pretrain(bench: Workbench) -> Salience:
+def pretrain(training: TrainingContext) -> Salience:
     names: dict[str, int] = {}
     examples = []
-    for discourse, exercises in corefering(bench, "train"):
+    for discourse, exercises in corefering(training, "train"):
         for gap, right in exercises:
             rows = [[names.setdefault(name, len(names)) for name in row] for row in describe(discourse, gap)]
             examples.append(
@@ -36,7 +36,7 @@ def pretrain(bench: Workbench) -> Salience:
     model.fit(lambda: in_batches(examples, 64), loss, epochs=3, rate=3e-3, decay=0.1)
     scored = [
         (model.score(d, [found.gap])[0], found)
-        for d, exercises in corefering(bench, "test")
+        for d, exercises in corefering(training, "test")
         for found in exercises
     ]
     model.measures = accuracies(scored, "GUM and LitBank test")

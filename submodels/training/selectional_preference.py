@@ -12,7 +12,7 @@ from torch import Tensor
 from ...annotate.coreference.antecedents import PRONOUNS
 from ...annotate.coreference.speakers import PERSONS
 from ...annotate.part import in_batches, vocabulary
-from ...annotate.training.context import Workbench
+from ...annotate.training.context import TrainingContext
 from ...data.corpora.ewt import UNLABELLED
 from ...data.corpora.umr import read_umr
 from ...data.document import Document
@@ -21,23 +21,27 @@ from ..features.prepositions import PREPOSITIONS
 from ..selectional_preference import SelectionalPreference, Triple, head_word, predicate_word
 
 
-def pretrain(bench: Workbench) -> SelectionalPreference:
-    labelled = [bench.labelled(d) for corpus in ("gum", "litbank") for d in bench.documents(corpus, "train")]
-    counts = Counter(triple for d in (*bench.documents("ewt", "train"), *labelled) for triple in _triples(d))
-    examples = Counter(_example_triples(bench))
-    graphs = bench.benchmarks.exclude(read_umr(bench.data), lambda found: found.text, "umr-english")
+def pretrain(training: TrainingContext) -> SelectionalPreference:
+    labelled = [
+        training.labelled(d) for corpus in ("gum", "litbank") for d in training.documents(corpus, "train")
+    ]
+    counts = Counter(
+        triple for d in (*training.documents("ewt", "train"), *labelled) for triple in _triples(d)
+    )
+    examples = Counter(_example_triples(training))
+    graphs = training.benchmarks.exclude(read_umr(training.data), lambda found: found.text, "umr-english")
     fillers = (filler for found in graphs for filler in found.fillers)
     concepts = ((roleset, role, re.sub(r"-\d+$", "", concept)) for roleset, role, concept in fillers)
     counts.update(
         [*examples.elements(), *dict.fromkeys(concepts)]
     )  # most of UMR is one game, full of repeats
-    counts.update(_description_triples(bench))
+    counts.update(_description_triples(training))
     triples = [triple for triple, count in counts.items() for _ in range(math.ceil(math.sqrt(count)))]
     triples += 2 * list(examples)  # implicit roles are mostly rare ones, which only the frame files cover
-    described = {(roleset, role): bench.lexicon.features(roleset, role) for roleset, role, _ in counts}
+    described = {(roleset, role): training.lexicon.features(roleset, role) for roleset, role, _ in counts}
     model = SelectionalPreference({"features": vocabulary((described[triple[:2]] for triple in triples), 8)})
     words = sorted({word for _, _, word in counts} | {predicate_word(roleset) for roleset, _ in described})
-    embeddings, places = bench.encoder.embeddings(words), {word: place for place, word in enumerate(words)}
+    embeddings, places = training.encoder.embeddings(words), {word: place for place, word in enumerate(words)}
     model.predicate.calibrate(embeddings)
     model.word.calibrate(embeddings)
     numbered = {role: model.features.numbers(features) for role, features in described.items()}
@@ -55,9 +59,9 @@ def pretrain(bench: Workbench) -> SelectionalPreference:
 
     model.fit(lambda: in_batches(rows, 512), loss, epochs=5, rate=4e-3, decay=0.1)
     for split in ("dev", "test"):
-        held_out = [triple for document in bench.documents("ewt", split) for triple in _triples(document)]
+        held_out = [triple for document in training.documents("ewt", split) for triple in _triples(document)]
         model.measures |= {
-            f"EWT {split} {name}": v for name, v in _measure(model, bench, held_out, counts).items()
+            f"EWT {split} {name}": v for name, v in _measure(model, training, held_out, counts).items()
         }
     return model
 
@@ -69,10 +73,12 @@ def _triples(document: Document) -> Iterator[Triple]:
                 yield roleset_key(predicate.roleset), role, head_word(document, head)
 
 
-def _example_triples(bench: Workbench) -> Iterator[Triple]:
+def _example_triples(training: TrainingContext) -> Iterator[Triple]:
     """The frame files cover rolesets that no corpus here has. Only plain noun phrases give a head without a parse."""
-    examples = read_examples(bench.data)
-    for example in bench.benchmarks.exclude(examples, lambda found: " ".join(found.words), "propbank-frames"):
+    examples = read_examples(training.data)
+    for example in training.benchmarks.exclude(
+        examples, lambda found: " ".join(found.words), "propbank-frames"
+    ):
         for role, tokens in example.arguments:
             words = [example.words[token] for token in tokens]
             words = words[words[0].lower() in PREPOSITIONS :]
@@ -87,21 +93,23 @@ def _example_triples(bench: Workbench) -> Iterator[Triple]:
                 yield example.roleset, role, PERSONS.get(lower) or PRONOUNS.get(lower, phrase[-1])
 
 
-def _description_triples(bench: Workbench) -> Iterator[Triple]:
+def _description_triples(training: TrainingContext) -> Iterator[Triple]:
     """PropBank describes a role by a word that could fill it: hearer, place, thing."""
-    for _, key, roleset in read_rolesets(bench.data):
+    for _, key, roleset in read_rolesets(training.data):
         for role in roleset.iter("role"):
             if role.get("n", "").isdigit() and (word := re.search("[a-z]+", role.get("descr", "").lower())):
                 yield key, f"arg{role.get('n')}", word[0]
 
 
 def _measure(
-    model: SelectionalPreference, bench: Workbench, held_out: list[Triple], counts: Counter[Triple]
+    model: SelectionalPreference, training: TrainingContext, held_out: list[Triple], counts: Counter[Triple]
 ) -> dict[str, float]:
     """How often the true head beats the head of a random other argument."""
     words = [word for _, _, word in held_out]
     rivals = random.Random(0).sample(range(len(words)), len(words))
-    roles, vectors = model.embed([triple[:2] for triple in held_out], words, bench.lexicon, bench.encoder)
+    roles, vectors = model.embed(
+        [triple[:2] for triple in held_out], words, training.lexicon, training.encoder
+    )
     frequency: Counter[str] = Counter()
     for (_, _, word), count in counts.items():
         frequency[word] += count

@@ -1,9 +1,11 @@
 import pytest
 import torch
+from tokenizers import Tokenizer
 
 from arglink import ArglinkError
-from arglink.annotate.encoder import roberta as module
-from arglink.annotate.encoder.roberta import END, MASK, NAME, REVISION, START, load_encoder, windows
+from arglink.annotate.encoder import download as module
+from arglink.annotate.encoder.roberta import END, MASK, START, Probe, load_encoder, windows
+from arglink.annotate.encoder.spec import BASE
 
 
 @pytest.fixture(scope="module")
@@ -18,20 +20,51 @@ def ids_of(encoder, text):
 def test_the_forward_pass_agrees_with_transformers(encoder):
     from transformers import AutoModelForMaskedLM
 
-    reference = AutoModelForMaskedLM.from_pretrained(NAME, revision=REVISION).eval()
+    reference = AutoModelForMaskedLM.from_pretrained(BASE.name, revision=BASE.revision).eval()
     ids = ids_of(encoder, "Marta left the village , and she did n't return .")
     with torch.no_grad():
         expected = reference(torch.tensor([ids])).logits[0].log_softmax(-1)
-    assert torch.allclose(encoder.predict(encoder.run(ids)[0][-1]), expected, atol=2e-3)
+    assert torch.allclose(encoder.predict(encoder.run(ids)[0][-1]).log_softmax(-1), expected, atol=2e-3)
 
 
 def test_a_probe_that_replaces_a_stretch_with_itself_changes_nothing(encoder):
     ids = ids_of(encoder, "She arrived in Lisbon at noon .")
     ids[4] = MASK
     states, memory = encoder.run(ids)
-    sees = torch.tensor([[not 3 <= place < 6 for place in range(len(ids))] + [True] * 3])
-    probed, _ = encoder.probe(torch.tensor([ids[3:6]]), torch.arange(3, 6)[None], sees, memory)
-    assert torch.allclose(probed[0], states[-1][4], atol=1e-4)
+    probes = [Probe(3, tuple(ids[3:6])), Probe(2, (ids[2], MASK))]
+    probed = encoder.probe(probes, encoder.remember(ids)[1])
+    assert torch.allclose(probed.states[-1][0], states[-1][4], atol=1e-4)
+    alone = encoder.probe(probes[1:], memory)
+    assert torch.allclose(probed.attention[1], alone.attention[0], atol=1e-4)
+
+
+@pytest.mark.parametrize("precision", ["int8", "bfloat16"])
+def test_reduced_precision_stays_close_to_the_full(encoder, precision):
+    words = [
+        "The",
+        "council",
+        "approved",
+        "the",
+        "loan",
+        ",",
+        "and",
+        "the",
+        "work",
+        "began",
+        "in",
+        "May",
+        ".",
+    ]
+    exact, rough = (found.vectors(words).float() for found in (encoder, load_encoder(precision=precision)))
+    assert 0 < ((rough - exact) / exact.std(0)).std() < 0.15
+
+
+def test_a_damaged_file_is_named_by_its_real_place(monkeypatch, tmp_path):
+    (tmp_path / "blob").write_text('{"version": ')
+    (tmp_path / "link").symlink_to(tmp_path / "blob")
+    monkeypatch.setattr(module, "try_to_load_from_cache", lambda *_, **__: str(tmp_path / "link"))
+    with pytest.raises(ArglinkError, match="blob, the tokenizer.json of .* is damaged"):
+        module.read_file(BASE, module.TOKENIZER, Tokenizer.from_file)
 
 
 def test_a_mask_in_a_users_text_is_text(encoder):
@@ -52,12 +85,13 @@ def test_a_failed_download_says_what_to_do(monkeypatch):
     monkeypatch.setattr(module, "try_to_load_from_cache", lambda *_, **__: None)
     monkeypatch.setattr(module, "hf_hub_download", refuse)
     with pytest.raises(ArglinkError, match="could not download the encoder.*HF_HOME"):
-        load_encoder.__wrapped__("cpu")
+        module.read_file(BASE, module.TOKENIZER, Tokenizer.from_file)
 
 
 def test_a_cached_encoder_needs_no_network(encoder, monkeypatch):
     monkeypatch.setattr(module, "hf_hub_download", None)
-    assert load_encoder.__wrapped__("cpu").pieces(["boat"]) == encoder.pieces(["boat"])
+    tokenizer = module.read_file(BASE, module.TOKENIZER, Tokenizer.from_file)
+    assert tokenizer.encode(" boat").ids[1:-1] == encoder.pieces(["boat"])[0]
 
 
 def test_an_unknown_device_is_named():

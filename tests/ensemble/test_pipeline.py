@@ -15,7 +15,8 @@ import arglink
 from arglink import ArglinkError
 from arglink.data.corpora.msamr_open import DOCUMENTS
 from arglink.data.formats.isrl import twin
-from arglink.ensemble.parts import MODEL1, SHIPPED, SUBMODELS
+from arglink.ensemble.parts import SHIPPED, SUBMODELS
+from arglink.submodels.catalogue import MODEL1
 
 STORY = (Path(__file__).parents[2] / "examples" / "story.txt").read_text(encoding="utf-8")
 TEXT = "Marta offered her boat to a fisherman .\nThe sale fell through .\nShe left for Lisbon and arrived at noon ."
@@ -116,18 +117,9 @@ def test_status_has_seen_no_label_of_a_benchmark(model, data):
     assert seen and tests and seen.isdisjoint({*tests, *DOCUMENTS})
 
 
-def test_status_scores_a_training_document_by_the_member_that_did_not_see_it(model):
-    status, discourse = model.scorer.submodel("referential_status"), model.scorer.discourse(model.read(STORY))
-    gaps, by_member = (
-        discourse.gaps()[:1],
-        {member: name for name, member in status.settings["members"].items()},
-    )
-    mean = status.score(discourse, gaps)[0][0]
-    scores = []
-    for name in by_member.values():
-        discourse.document = replace(discourse.document, id=name)
-        scores.append(status.score(discourse, gaps)[0][0])
-    assert len(set(scores)) == 5 and np.mean(scores) == pytest.approx(mean, abs=1e-4)
+def test_a_texts_name_changes_no_decision(model):
+    tables = [model.table(model.read(STORY, id=name)) for name in ("story", "tiger-1", "wsj_0201")]
+    assert all(table.drop(columns="document").equals(tables[0].drop(columns="document")) for table in tables)
 
 
 @pytest.mark.parametrize("name", [name for name in SUBMODELS if name != "deixis"])

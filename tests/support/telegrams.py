@@ -84,11 +84,11 @@ def use_as_annotator(monkeypatch, folder):
     """Make the baselines read documents with `annotate`, from parts that are empty files in `folder`."""
     from arglink.analysis.baselines import model
     from arglink.ensemble.parts import ANNOTATION, Parts
-    from arglink.ensemble.scorer import Scorer
+    from arglink.ensemble.table_maker import TableMaker
 
     folder.mkdir()
     for name in ANNOTATION:
         Parts(folder).file(name).touch()
     monkeypatch.setattr(model, "Parts", lambda: Parts(folder))
-    monkeypatch.setattr(Scorer, "annotator", SimpleNamespace(tokenise=lambda text, id: telegram(text)))
-    monkeypatch.setattr(Scorer, "discourse", lambda self, document, cache=False: annotate(document))
+    monkeypatch.setattr(TableMaker, "annotator", SimpleNamespace(tokenise=lambda text, id: telegram(text)))
+    monkeypatch.setattr(TableMaker, "discourse", lambda self, document, cache=False: annotate(document))

@@ -1,72 +1,58 @@
 """From a document to its score table."""
 
-import json
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
 
 from ..annotate.annotator import Annotator
-from ..data.document import Analysis, Document, Mention, Predicate, Role, Span
+from ..annotate.cache import code_digest
+from ..annotate.encoder.precision import choose_precision
+from ..annotate.encoder.roberta import load_encoder
+from ..data.document import Document
 from ..data.errors import ArglinkError
-from ..data.files import cache_folder, digest, replacing
+from ..data.files import cache_folder, digest
 from ..data.progress import track
 from ..submodels.discourse import Discourse
 from ..submodels.features.syntax import syntactic_context
-from ..submodels.protocol import Gap, Submodel
-from ..submodels.registry import load_submodel
+from ..submodels.gap import Gap
+from ..submodels.protocol import Submodel
 from .constructions import role_class
-from .parts import ANNOTATION, Parts
+from .parts import Parts
 from .table import CANDIDATE_COLUMNS, RESERVED, ROLE_COLUMNS, read_table, write_table
 
-REVISION = 1
-"""Part of every cache key. Raise it when the code would give other annotations or scores from the same weights."""
-LAYERS = ("sentence_starts", "syntax", "predicates", "entities", "speakers", "roles")
-CHUNK = 2048
-"""Gaps that a submodel is asked about at a time, which bounds its memory."""
+CODE = ("annotate/**/*.py", "submodels/**/*.py", "ensemble/*.py", "data/lexicon.py")
+"""What a cached table depends on, besides the weights and the document."""
+CHUNK = 1024
+"""Gaps that the submodels are asked about at a time, which bounds their memory."""
 
 
-class Scorer:
+class TableMaker:
     """The annotator and the submodels of one folder of parts. Each is loaded when it is first needed."""
 
-    def __init__(self, parts: Parts, device: str = "cpu") -> None:
+    def __init__(self, parts: Parts, device: str = "cpu", precision: str = "auto") -> None:
+        exact = precision == "auto" and not parts.design.tuned  # as those models ran when they were stored
         self.parts, self.device = parts, device
+        self.precision = choose_precision("float32" if exact else precision, device)
         self._submodels: dict[str, Submodel] = {}
 
     @cached_property
     def annotator(self) -> Annotator:
-        return Annotator(self.parts.folder, self.device)
+        return Annotator(self.parts.folder, self.device, self.parts.design.encoders[0])
 
     def submodel(self, name: str) -> Submodel:
         if name not in self._submodels:
-            self._submodels[name] = load_submodel(name, self.parts.folder)
+            self._submodels[name] = self.parts.design.load(name, self.parts.folder)
         return self._submodels[name]
 
     def discourse(self, document: Document, *, cache: bool = False) -> Discourse:
-        """The document, annotated. With `cache`, its layers and vectors are kept on disk."""
-        annotator = self.annotator
-        path = cache_folder() / "annotated" / f"{self._key(document)}.safetensors" if cache else None
-        if path and path.exists():
-            try:
-                with safe_open(path, "pt") as file:
-                    annotated, vectors = (
-                        _restore(document, file.metadata()["layers"]),
-                        file.get_tensor("vectors"),
-                    )
-            except SafetensorError as error:
-                raise ArglinkError(f"{path} is damaged; delete it, and it is made again") from error
-        else:
-            annotated, vectors = annotator.annotate(document)
-            if path:
-                layers = [getattr(annotated, layer) for layer in LAYERS]
-                with replacing(path) as scratch:
-                    save_file({"vectors": vectors}, scratch, {"layers": json.dumps(layers)})
-        return Discourse(annotated, vectors, annotator.lexicon, annotator.encoder)
+        """The document, annotated. With `cache`, what is costly to compute about it is kept on disk."""
+        annotated, vectors = self.annotator.annotate(document, cache=cache)
+        encoder = load_encoder(self.device, self.parts.design.encoders[0], self.precision)
+        return Discourse(annotated, vectors, self.annotator.lexicon, encoder)
 
     def table(
         self, document: Document, submodels: Sequence[str | Submodel], *, cache: bool = False
@@ -74,24 +60,33 @@ class Scorer:
         """With `cache`, the columns of arglink's own submodels are computed once for each content of their weights."""
         wanted = {name: self.parts.digest(name) for name in submodels if isinstance(name, str)}
         path = cache_folder() / "tables" / f"{self._key(document)}.parquet" if cache else None
-        table = read_table(path) if path and path.exists() else None
+        table = _cached_table(path) if path else None
         stored = table.attrs if table is not None else {}
-        stale = [name for name, content in wanted.items() if stored.get(name) != content]
-        own = [submodel for submodel in submodels if not isinstance(submodel, str)]
+        stale = {name: self.submodel(name) for name, content in wanted.items() if stored.get(name) != content}
+        own = {submodel.name: submodel for submodel in submodels if not isinstance(submodel, str)}
         if table is None or stale or own:
             discourse = self.discourse(document, cache=cache)
             gaps = discourse.gaps()
             table = describe(discourse, gaps) if table is None else table
-            table = table.assign(**{name: column(self.submodel(name), discourse, gaps) for name in stale})
+            table = table.assign(**columns(stale, discourse, gaps))
             if path and stale:
                 table.attrs = stored | wanted
                 write_table(table, path)
-            table = table.assign(**{submodel.name: column(submodel, discourse, gaps) for submodel in own})
+            table = table.assign(**columns(own, discourse, gaps))
         table.attrs = {}
         return table[[*ROLE_COLUMNS, *CANDIDATE_COLUMNS, *names_of(submodels)]]
 
     def _key(self, document: Document) -> str:
-        return digest(REVISION, self.parts.digest(*ANNOTATION), document)
+        parts = self.parts.design, self.parts.digest(*self.parts.annotation)
+        return digest(code_digest(*CODE), self.precision, parts, document)
+
+
+def _cached_table(path: Path) -> pd.DataFrame | None:
+    """None if it is missing or damaged: either way it is made again."""
+    try:
+        return read_table(path)
+    except ArglinkError:
+        return None
 
 
 def names_of(submodels: Sequence[str | Submodel]) -> list[str]:
@@ -138,31 +133,22 @@ def describe(discourse: Discourse, gaps: Sequence[Gap]) -> pd.DataFrame:
     return pd.concat([left, right], axis=1)
 
 
-def column(submodel: Submodel, discourse: Discourse, gaps: Sequence[Gap]) -> np.ndarray:
-    """One submodel's scores, in the order of the table's rows."""
-    asked, answers = [gap for gap in gaps if gap.candidates], []
-    for first in track(range(0, len(asked), CHUNK), submodel.name):
+def columns(
+    submodels: Mapping[str, Submodel], discourse: Discourse, gaps: Sequence[Gap]
+) -> dict[str, np.ndarray]:
+    """Each submodel's scores, in the order of the table's rows. All see one chunk before the next, to share work."""
+    asked = [gap for gap in gaps if gap.candidates]
+    answers: dict[str, list[np.ndarray]] = {name: [] for name in submodels}
+    for first in track(range(0, len(asked) * bool(submodels), CHUNK), "scoring"):
         chunk = asked[first : first + CHUNK]
-        rows = [np.asarray(row, np.float32) for row in submodel.score(discourse, chunk)]
-        if [row.shape for row in rows] != [(len(gap.candidates),) for gap in chunk]:
-            raise ArglinkError(f"{submodel.name}: must give each gap one number for each of its candidates")
-        if not all(np.isfinite(row).all() for row in rows):
-            raise ArglinkError(f"{submodel.name}: gave a score that is not finite in {discourse.document.id}")
-        answers += rows
-    given, nothing = iter(answers), np.zeros(1, np.float32)
-    return np.concatenate([nothing[:0], *(next(given) if gap.candidates else nothing for gap in gaps)])
-
-
-def _restore(document: Document, layers: str) -> Document:
-    starts, syntax, predicates, entities, speakers, roles = json.loads(layers)
-    return replace(
-        document,
-        sentence_starts=tuple(starts),
-        syntax=tuple(Analysis(*row) for row in syntax),
-        predicates=tuple(
-            Predicate(token, roleset, tuple(map(tuple, found))) for token, roleset, found in predicates
-        ),
-        entities=tuple(tuple(Mention(*mention) for mention in entity) for entity in entities),
-        speakers=None if speakers is None else tuple(speakers),
-        roles=None if roles is None else tuple(Role(Span(*place), *names) for place, *names in roles),
-    )
+        for name, submodel in submodels.items():
+            rows = [np.asarray(row, np.float32) for row in submodel.score(discourse, chunk)]
+            if [row.shape for row in rows] != [(len(gap.candidates),) for gap in chunk]:
+                raise ArglinkError(f"{name}: must give each gap one number for each of its candidates")
+            answers[name].append(np.concatenate(rows))
+            if not np.isfinite(answers[name][-1]).all():
+                raise ArglinkError(f"{name}: gave a score that is not finite in {discourse.document.id}")
+    sizes = np.array([len(gap.candidates) for gap in gaps], int)
+    places = np.cumsum(sizes)[sizes == 0]  # a gap with no candidate has one row, which scores 0
+    nothing = np.zeros(0, np.float32)
+    return {name: np.insert(np.concatenate([nothing, *rows]), places, 0) for name, rows in answers.items()}

@@ -1,0 +1,72 @@
+"""The encoder's matrix products, at the precision that the processor is quickest with."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from ...data.errors import ArglinkError
+from .spec import PRECISIONS
+
+Linear = Callable[[Tensor], Tensor]
+SAMPLE = (
+    'The ferry left at nine, and Marta watched the harbour from its deck. "Did you pay for the tickets?" she '
+    "asked. I said that my brother had, after the sale of his boat in 2019. Prices have risen by 12% since, "
+    "according to a new study of coastal transport. To book, open the page and choose a date."
+)
+"""What the integer products are calibrated on. It shows which dimensions are off centre or wide, whatever the text."""
+
+
+def choose_precision(asked: str, device: str) -> str:
+    """`auto` is `int8` or else `bfloat16` on a processor with instructions for it, and otherwise `float32`."""
+    if asked not in PRECISIONS:
+        raise ArglinkError(f"the precision is one of {', '.join(PRECISIONS)}, and not {asked!r}")
+    if asked == "int8" and device != "cpu":
+        raise ArglinkError(f"int8 is for the CPU; on {device}, use float32 or bfloat16")
+    if asked != "auto":
+        return asked
+    able = torch.cpu.get_capabilities() if device == "cpu" and torch.backends.mkldnn.is_available() else {}
+    return "int8" if able.get("avx512_vnni") else "bfloat16" if able.get("bf16") else "float32"
+
+
+def linear(weight: Tensor, bias: Tensor, precision: str) -> Linear:
+    if precision == "int8":
+        return _Integer(weight, bias)
+    if precision == "bfloat16":
+        weight = weight.bfloat16()
+        return lambda rows: functional.linear(rows.bfloat16(), weight) + bias
+    return lambda rows: functional.linear(rows, weight, bias)
+
+
+class _Integer:
+    """A product in 8-bit integers, by the kernel that torchao uses. Its first call, on `SAMPLE`, calibrates it.
+
+    Each row of the input has its own scale, so a result does not depend on what else is in the batch. A few
+    of RoBERTa's dimensions dwarf the others and would use up that scale. So the input is centred, and half of
+    a wide dimension's width is moved into the weights, as in SmoothQuant. That more than halves the error.
+    """
+
+    def __init__(self, weight: Tensor, bias: Tensor) -> None:
+        self.weight, self.bias = weight, bias
+
+    def __call__(self, rows: Tensor) -> Tensor:
+        if self.weight.is_floating_point():
+            return self._calibrate(rows)
+        rows = torch.addcmul(self.shift, rows, self.narrowing)
+        scales = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True)).clamp_(min=1e-6) / 127
+        product = torch._int_mm(rows.mul_(1 / scales).round_().to(torch.int8), self.weight).float()
+        return torch.addcmul(self.bias, product.mul_(scales), self.scales, out=product)
+
+    def _calibrate(self, rows: Tensor) -> Tensor:
+        exact = functional.linear(rows, self.weight, self.bias)
+        spread, mean = torch.std_mean(rows[1:-1], 0)
+        sparse = (
+            self.weight.shape[1] > self.weight.shape[0]
+        )  # after the GELU, a short text says little of width
+        width = torch.ones_like(spread) if sparse else (spread / spread.median()).clamp(min=1).sqrt()
+        self.narrowing, self.shift, self.bias = 1 / width, -mean / width, self.bias + self.weight @ mean
+        widened = self.weight * width
+        self.scales = torch.maximum(widened.amax(1), -widened.amin(1)).clamp_(min=1e-9) / 127
+        self.weight = widened.div_(self.scales[:, None]).round_().to(torch.int8).T
+        return exact

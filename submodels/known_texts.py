@@ -1,0 +1,39 @@
+"""Which labelled document a gap is in, so that a pretrained submodel can score it without that document's labels."""
+
+from functools import cache
+from pathlib import Path
+
+from ..data.document import Document
+from ..data.files import read_json
+from ..data.formats.isrl import twin
+from ..data.passages import UNKNOWN, index_texts, recognise
+from ..data.versions import check_format
+
+FORMAT = 1
+FILE = Path(__file__).with_name("semeval_marks.json")
+WITHOUT_TEXT = {"msamr", "nombank"}
+"""Corpora whose labels were learned without their text. Only a name can tell their documents."""
+
+
+def labelled_sources(document: Document) -> list[str]:
+    """For each token, the name of the training document that it comes from, or an empty string."""
+    if document.corpus in WITHOUT_TEXT and document.roles is not None:
+        return [twin(document.id)] * len(document.words)
+    names, index = _semeval()
+    return [
+        "" if number == UNKNOWN else names[number] for number in recognise(document.words, index).tolist()
+    ]
+
+
+def marks_of(documents: list[Document]) -> dict[str, object]:
+    """The content of `FILE`, from SemEval's training documents."""
+    return {"format": FORMAT, "marks": {d.id: sorted(index_texts([(d.words, 0)])) for d in documents}}
+
+
+@cache
+def _semeval() -> tuple[list[str], dict[int, int]]:
+    content = read_json(FILE)
+    check_format(content, FORMAT, FILE)
+    return list(content["marks"]), {
+        mark: n for n, found in enumerate(content["marks"].values()) for mark in found
+    }
