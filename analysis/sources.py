@@ -8,7 +8,6 @@ import pandas as pd
 from ..data.errors import ArglinkError
 from ..ensemble.linker import Linker
 from ..ensemble.model import Model, has_combiner, load_model
-from ..ensemble.parts import SUBMODELS
 from ..ensemble.table import CANDIDATE_COLUMNS, LABELS, ROLE_COLUMNS, signature_on
 from ..ensemble.training.corpora import Corpora
 from ..submodels.protocol import Submodel
@@ -41,7 +40,7 @@ def labelled_table(source: Source, model: ModelName, submodels: Sequence[Submode
     else:
         base = as_model(model)
         table = base.labelled_table(source, submodels)
-        unused = set(SUBMODELS) - set(base.combiner.submodels)
+        unused = set(base.parts.design.submodels) - set(base.combiner.submodels)
         table = table.drop(columns=[name for name in table if name in unused])
         table.attrs["model"] = signature_on(table, base.signature)
     check_columns(table, LABELS)

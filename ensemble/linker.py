@@ -18,12 +18,12 @@ from .combiner.combiner import Decider
 from .constructions import Taxonomy
 from .links import Link
 from .manifest import FILE, FORMAT
-from .parts import ANNOTATION, Parts
+from .parts import Parts
 from .training.corpora import Corpora
 from .training.folds import Learner
 
 if TYPE_CHECKING:
-    from .scorer import Scorer
+    from .table_maker import TableMaker
 
 
 class Linker(ABC):
@@ -36,10 +36,12 @@ class Linker(ABC):
         self.name, self.parts, self.device, self.folder = name, parts, device, folder
 
     @cached_property
-    def scorer(self) -> "Scorer":
-        from .scorer import Scorer  # torch takes seconds to import, and reading weights needs none of it
+    def scorer(self) -> "TableMaker":
+        from .table_maker import (
+            TableMaker,  # torch takes seconds to import, and reading weights needs none of it
+        )
 
-        return Scorer(self.parts, self.device)
+        return TableMaker(self.parts, self.device)
 
     @cached_property
     def stored_signature(self) -> str:
@@ -142,6 +144,7 @@ class Linker(ABC):
         content = {
             "format": FORMAT,
             "name": self.name,
+            "design": self.parts.design.to_json(),
             "parts_folder": parts,
             "parts": {name: self.parts.digest(name) for name in self._parts},
             **self._content(),
@@ -195,14 +198,14 @@ class Linker(ABC):
 
     @property
     def _parts(self) -> list[str]:
-        return list(ANNOTATION)
+        return list(self.parts.annotation)
 
 
 def labelled_tables(corpora: Corpora, models: Sequence[Linker]) -> list[pd.DataFrame]:
     """Each system's labelled table. Those of one kind on the same parts may share one reading of the corpora."""
-    groups: dict[tuple[type, Path], list[Linker]] = {}
+    groups: dict[tuple[object, ...], list[Linker]] = {}
     for model in models:
-        groups.setdefault((type(model), model.parts.folder.resolve()), []).append(model)
+        groups.setdefault((type(model), model.parts.folder.resolve(), model.parts.design), []).append(model)
     found = {
         model: table
         for group in groups.values()

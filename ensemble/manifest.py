@@ -8,9 +8,10 @@ from typing import Any
 from ..data.errors import ArglinkError
 from ..data.files import read_json
 from ..data.versions import check_format
+from ..submodels.catalogue import Design
 from .parts import Parts
 
-FORMAT = 1
+FORMAT = 2
 FILE = "model.json"
 
 
@@ -21,11 +22,12 @@ def manifest(folder: Path) -> Iterator[tuple[dict[str, Any], Parts]]:
     content = read_json(path)
     try:
         check_format(content, FORMAT, path)
-        parts = Parts(folder / content["parts_folder"])
+        design = Design.from_json(content["design"]) if content["format"] > 1 else Design()
+        parts = Parts(folder / content["parts_folder"], design)
         for name, expected in content["parts"].items():
             if parts.digest(name) != expected:
                 raise ArglinkError(
-                    f"{parts.file(name)} is damaged or replaced: the model was trained with another"
+                    f"{' or '.join(map(str, parts.files(name)))} is damaged or replaced: the model was trained with another"
                 )
         yield content, parts
     except (KeyError, TypeError, ValueError, AttributeError) as error:

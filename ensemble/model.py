@@ -18,7 +18,7 @@ from .fingerprint import fingerprint
 from .linker import Linker
 from .links import Link, make_links
 from .manifest import manifest
-from .parts import ANNOTATION, MODELS, SHIPPED, SUBMODELS, Parts
+from .parts import MODELS, SHIPPED, Parts
 from .table import origin, read_table, with_answers, with_constructions
 from .training.corpora import Corpora, join_tables, labelled_documents, paths_of
 from .training.folds import Learner
@@ -45,7 +45,7 @@ class Model(Linker):
         super().__init__(name, parts, device, folder)
         self.combiner, self.taxonomy = combiner, taxonomy
         own = {submodel.name: submodel for submodel in submodels}
-        for missing in sorted(set(combiner.submodels) - {*own, *SUBMODELS}):
+        for missing in sorted(set(combiner.submodels) - {*own, *parts.design.submodels}):
             raise ArglinkError(
                 f"{name} uses your submodel {missing!r}: pass it as `arglink.load(..., submodels=[...])`"
             )
@@ -177,7 +177,7 @@ class Model(Linker):
 
     @property
     def _parts(self) -> list[str]:
-        return [*ANNOTATION, *(name for name in self.submodels if isinstance(name, str))]
+        return [*self.parts.annotation, *(name for name in self.submodels if isinstance(name, str))]
 
 
 def has_combiner(model: Linker) -> TypeGuard[Model]:

@@ -129,7 +129,9 @@ def _share_annotators(models: Sequence[Linker]) -> None:
             f"give one or more models, each with a name of its own, not: {', '.join(names) or 'none'}"
         )
     for model in models:
-        model.scorer = firsts.setdefault((model.parts.folder.resolve(), model.device), model).scorer
+        model.scorer = firsts.setdefault(
+            (model.parts.folder.resolve(), model.parts.design, model.device), model
+        ).scorer
 
 
 def _read(parts: dict[str, Corpora], models: Sequence[Linker]) -> Iterator[dict[str, pd.DataFrame]]:
