@@ -13,7 +13,9 @@ _EXPORTS = {
     "Model": "ensemble.model",
     "Submodel": "submodels.protocol",
     "ablate": "analysis.experiments.ablation",
+    "agree": "labelling",
     "benchmark": "analysis.experiments.benchmark",
+    "check_answers": "labelling",
     "combine_corpora": "experiments",
     "compare_systems": "experiments",
     "constructions": "analysis.weights.constructions",
@@ -26,7 +28,7 @@ _EXPORTS = {
     "fetch": "data.corpora.fetch",
     "fit": "ensemble.combiner.fitting",
     "import_bnb": "data.corpora.licensed",
-    "import_brat": "data.formats.brat_corpus",
+    "import_brat": "labelling",
     "import_msamr": "data.corpora.licensed",
     "link_each": "linking",
     "link_files": "linking",
@@ -43,6 +45,7 @@ _EXPORTS = {
     "train": "models",
     "weights": "analysis.weights.tables",
     "with_constructions": "ensemble.table",
+    "write_sheets": "labelling",
     "write_table": "ensemble.table",
 }
 __all__ = sorted(_EXPORTS)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -9,6 +10,8 @@ from typing import TYPE_CHECKING
 from ..data.document import Document
 from ..data.formats import brat
 from ..data.formats.predictions import write_predictions
+from ..data.labelling.sheet import roleset_note
+from .lexicon import shipped_lexicon
 
 if TYPE_CHECKING:
     from ..ensemble.links import Link
@@ -58,6 +61,7 @@ def _brat(document: Document, links: "list[Link]") -> tuple[bytes, ...]:
             )
             for link in links
         ],
+        partial(roleset_note, shipped_lexicon()),
     )
 
 

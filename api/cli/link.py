@@ -1,4 +1,4 @@
-"""`arglink link`, `predict` and `data import brat`."""
+"""`arglink link` and `predict`."""
 
 import shutil
 import sys
@@ -69,7 +69,7 @@ def link(
     }  # fmt: skip
     if out:
         stored = (format or Format.JSONL).value
-        _report(linking.link_files(inputs, out, format=stored, scheduler=scheduler, **options))
+        report(linking.link_files(inputs, out, format=stored, scheduler=scheduler, **options))
     elif scheduler or format in (Format.PARQUET, Format.BRAT):
         raise ArglinkError(f"{'--scheduler' if scheduler else f'--format {format}'} needs --out FOLDER")
     else:
@@ -95,20 +95,10 @@ def predict(
         folder, out, model=model, device=device, always_link=always_link, threshold=threshold,
         weights_of=corpus, scheduler=scheduler,
     )  # fmt: skip
-    _report(summary)
+    report(summary)
 
 
-def import_brat(
-    folder: Annotated[Path, typer.Argument(help="What `arglink link --format brat` wrote, corrected.")],
-    out: Annotated[Path, typer.Option(help="The corpus to write: a folder …/data/<split>/<corpus>.")],
-) -> None:
-    """Links corrected in brat, as a corpus to train and evaluate on."""
-    from ..data.formats import brat_corpus
-
-    typer.echo(f"imported {brat_corpus.import_brat(folder, out)} documents into {out}")
-
-
-def _report(summary: "Summary") -> None:
+def report(summary: "Summary") -> None:
     _count(summary.done, summary.failed, summary.skipped)
     raise typer.Exit(int(summary.failed > 0))
 

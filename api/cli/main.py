@@ -19,6 +19,7 @@ from . import (
     evaluate,
     experiments,
     explain,
+    labels,
     link,
     msamr,
     training,
@@ -41,8 +42,9 @@ app.command()(experiments.combine)
 app.command()(training.pretrain)
 app.command()(training.rebuild)
 app.command()(benchmark.benchmark)
-data.importing.command("brat")(link.import_brat)
+data.importing.command("brat")(labels.import_brat)
 app.add_typer(data.app, name="data")
+app.add_typer(labels.app, name="label")
 app.add_typer(msamr.app, name="msamr")
 
 

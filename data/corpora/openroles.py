@@ -18,6 +18,7 @@ from ..labelling.chains import with_chains
 from ..labelling.labels import Labels, read_labels
 from ..location import locate
 from ..progress import track
+from ..versions import check_format
 from .litbank import read_litbank
 from .qanom import read_wikinews
 from .tne import read_tne
@@ -48,8 +49,7 @@ class Entry(NamedTuple):
 
 def read_index(folder: Path = FOLDER) -> list[Entry]:
     index = read_json(path := folder / "index.json")
-    if index["format"] > FORMAT:
-        raise ArglinkError(f"{path} has format {index['format']}, which needs a newer arglink")
+    check_format(index, FORMAT, path)
     return [Entry(**fields) for fields in index["documents"]]
 
 

@@ -1,23 +1,24 @@
 """brat standoff.
 
-A `Predicate` has its roleset as a note, and an attribute `Unstated-arg0`… for each of its roles. A link is a
-relation, named by the role, to a `Filler`. `<doc>.tokens.json` keeps what brat has no place for.
+A `Predicate` has a note that starts with its roleset, and an attribute `Unstated-arg0`… for each of its roles. A
+link is a relation, named by the role, to a `Filler`. `<doc>.tokens.json` keeps what brat has no place for.
 """
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from ..document import Document
+from ..document import Document, Mention
 from ..errors import ArglinkError
 from ..files import digest, read_json, read_lines, read_text
 from ..versions import check_format
 from .item import make_target
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 has no entities and no genre, and digests the `repr` of its texts, which varies with Python."""
 SUFFIXES = (".tokens.json", ".txt", ".ann")
 ROLES = [f"arg{number}" for number in range(10)]
 CONFIGURATION = "\n".join(
@@ -47,8 +48,11 @@ class Arc(NamedTuple):
     filler: Characters | None
 
 
-def standoff(document: Document, arcs: Iterable[Arc]) -> tuple[bytes, ...]:
-    """The content for each of `SUFFIXES`. Line ends become LF without moving any offset."""
+def standoff(document: Document, arcs: Iterable[Arc], note: Callable[[str], str] = str) -> tuple[bytes, ...]:
+    """The content for each of `SUFFIXES`. Line ends become LF without moving any offset.
+
+    `note` gives a roleset's note: one line that starts with the roleset.
+    """
     text = document.text.replace("\r\n", " \n").replace("\r", "\n")
     lines: list[str] = []
     spans: dict[tuple[Characters, str], str] = {}
@@ -62,7 +66,7 @@ def standoff(document: Document, arcs: Iterable[Arc]) -> tuple[bytes, ...]:
             words = " ".join(part[0] for part in parts)
             lines.append(f"{name}\t{'Predicate' if roleset else 'Filler'} {places}\t{words}")
             if roleset:
-                lines.append(f"#{name[1:]}\tAnnotatorNotes {name}\t{roleset}")
+                lines.append(f"#{name[1:]}\tAnnotatorNotes {name}\t{note(roleset)}")
         return spans[span, roleset]
 
     for arc in arcs:
@@ -75,29 +79,40 @@ def standoff(document: Document, arcs: Iterable[Arc]) -> tuple[bytes, ...]:
     tokens = {
         "format": FORMAT,
         "id": document.id,
-        "text": digest(text),
-        "annotations": digest(annotations),
+        "text": digest(text.encode()),
+        "annotations": digest(annotations.encode()),
         "words": document.words,
         "offsets": document.offsets,
         "sentence_starts": document.sentence_starts,
         "speakers": document.speakers,
+        "entities": document.entities or (),
+        "genre": str(document.meta.get("genre") or ""),
     }
     tokens["check"] = digest(json.dumps(tokens))
     return json.dumps(tokens).encode(), text.encode(), annotations.encode()
 
 
 def read_standoff(path: Path) -> tuple[Document, list[Arc], bool]:
-    """The document and the arcs of an `.ann` file, and whether that has changed since it was written."""
+    """The document and the arcs of an `.ann` file, and whether that has changed since it was written.
+
+    The document's entities are those that its input had, or None in format 1.
+    """
     beside = path.with_suffix(SUFFIXES[0])
     if not beside.exists():
         raise ArglinkError(f"{beside} is missing; `arglink link --format brat` writes it beside {path.name}")
     tokens = read_json(beside)
     remedy = "write it again with `arglink link --format brat`"
-    check_format(tokens, FORMAT, beside, remedy=remedy)
+    first_format = check_format(tokens, FORMAT, beside, remedy=remedy) == 1
     if tokens.pop("check", None) != digest(json.dumps(tokens)):
         raise ArglinkError(f"{beside} is damaged; {remedy}")
-    written = read_text(path.with_suffix(".txt")).replace("\r\n", "\n")
-    if digest(written) != tokens["text"]:
+
+    def holds(text: str, field: str) -> bool:
+        return digest(text if first_format else text.encode()) == tokens[field]
+
+    written, annotations = (
+        read_text(file).replace("\r\n", "\n") for file in (path.with_suffix(".txt"), path)
+    )
+    if not holds(written, "text"):
         raise ArglinkError(
             f"{path.with_suffix('.txt')}: has changed, so the annotations' offsets do not hold"
         )
@@ -109,8 +124,10 @@ def read_standoff(path: Path) -> tuple[Document, list[Arc], bool]:
         tuple(map(tuple, tokens["offsets"])),
         starts and tuple(starts),
         speakers and tuple(speakers),
+        entities=None if first_format else tuple(tuple(Mention(*m) for m in e) for e in tokens["entities"]),
+        meta={"genre": tokens["genre"]} if tokens.get("genre") else {},
     )
-    return document, list(_arcs(path, written)), digest(read_text(path)) != tokens["annotations"]
+    return document, list(_arcs(path, written)), not holds(annotations, "annotations")
 
 
 def _arcs(path: Path, text: str) -> Iterator[Arc]:

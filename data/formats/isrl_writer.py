@@ -24,7 +24,7 @@ def corpus_folder(corpus: str | Path) -> Path:
 
 def sentence_words(document: Document, sentence: int) -> list[str]:
     """A sentence's words with no space inside any, so that spaces can part them."""
-    return ["_".join(document.words[token].split()) for token in document.sentences[sentence]]
+    return ["_".join(document.words[token].split()) or "_" for token in document.sentences[sentence]]
 
 
 def source_text(document: Document) -> str:

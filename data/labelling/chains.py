@@ -1,6 +1,7 @@
 """From the one mention that a labeller chose to all the mentions of the same thing."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from ..document import Document, Span
 from ..formats.isrl import Answer, Answers, dice
@@ -41,15 +42,16 @@ class Chains:
         return max(fitting, key=lambda pair: pair[0], default=(0, ()))[1]
 
 
-def with_chains(labels: Labels, *documents: Document) -> Answers:
-    """Labels as gold answers. A link also gets its chain in the first of the documents that has one for it.
+def first_chain(chosen: Span, sources: Sequence[Chains]) -> tuple[Span, ...]:
+    """A span's chain in the first source that has one, such as gold entities and then predicted ones."""
+    return next(filter(None, (source.of(chosen) for source in sources)), ())
 
-    The documents are one text with different entities, such as gold ones and then predicted ones.
-    """
+
+def with_chains(labels: Labels, *documents: Document) -> Answers:
+    """Labels as gold answers. A link gets the `first_chain` of its chosen mention in these documents."""
     sources = [Chains(document) for document in documents]
     answers = {}
     for role, (code, mentions) in labels.items():
-        chains = (source.of(chosen) for chosen in mentions[:1] for source in sources)
-        chain = next(filter(None, chains), ())
+        chain = first_chain(mentions[0], sources) if mentions else ()
         answers[role] = Answer(bool(mentions), tuple(dict.fromkeys([*mentions, *chain])), label=code)
     return answers

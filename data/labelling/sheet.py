@@ -35,13 +35,25 @@ def format_sheet(document: Document, lexicon: Lexicon) -> str:
             " ".join([f"[{sentence}]", *([f"({' '.join(speaker.split())})"] if speaker else []), *words])
         )
         for number, predicate, roleset, names in below[sentence]:
-            sense = ": ".join(filter(None, [roleset, _described(lexicon, roleset, "")]))
-            roles = " | ".join(
-                f"{name.removeprefix('arg')}={_described(lexicon, roleset, name) or lexicon.name(roleset, name)}"
-                for name in names
-            )
-            lines.append(f"    {number} {_pointed(predicate, words)} <{sense}> {roles}")
+            sense, roles = describe(lexicon, roleset, names)
+            title = ": ".join(filter(None, [roleset, sense]))
+            lines.append(f"    {number} {_pointed(predicate, words)} <{title}> {roles}")
     return "\n".join(lines) + "\n"
+
+
+def describe(lexicon: Lexicon, roleset: str, names: Sequence[str]) -> tuple[str, str]:
+    """PropBank's words for a roleset and for these roles. Without its frames, the roles get short names."""
+    roles = (
+        f"{name.removeprefix('arg')}={_described(lexicon, roleset, name) or lexicon.name(roleset, name)}"
+        for name in names
+    )
+    return _described(lexicon, roleset, ""), " | ".join(roles)
+
+
+def roleset_note(lexicon: Lexicon, roleset: str) -> str:
+    """The roleset and all its roles, described on one line, for brat."""
+    sense, roles = describe(lexicon, roleset, lexicon.roles(roleset))
+    return " ".join(filter(None, [roleset, sense and f"({sense})", roles]))
 
 
 def _described(lexicon: Lexicon, roleset: str, role: str) -> str:

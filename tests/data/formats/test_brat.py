@@ -33,7 +33,7 @@ def bring_back(folder, annotations=None):
     if annotations is not None:
         (folder / "brat" / "trip.ann").write_text(annotations)
     corpus = folder / "data" / "train" / "mine"
-    assert arglink.import_brat(folder / "brat", corpus) == 1
+    assert arglink.import_brat(folder / "brat", corpus, chains=False) == 1
     return corpus
 
 
@@ -88,7 +88,7 @@ def test_a_later_run_keeps_corrections(tmp_path):
         (".ann", "\tarrived.01", "\t", "needs a note with its roleset"),
         (".ann", "arrived.01", "come", "not like arrive.01"),
         (".txt", "Bill", "William", "trip.txt: has changed"),
-        (".tokens.json", '"format": 1', '"format": 2', "newer arglink"),
+        (".tokens.json", '"format": 2', '"format": 3', "newer arglink"),
         (".tokens.json", "[0, 4]", "4", "is damaged"),
     ],
 )

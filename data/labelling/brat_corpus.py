@@ -3,39 +3,63 @@
 import logging
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
-from ..document import Document, Role, Span
+from ..document import Document, Entity, Role, Span
 from ..errors import ArglinkError
-from .brat import Arc, Characters, read_standoff
-from .isrl import Answer
-from .isrl_writer import corpus_folder, write_document
+from ..formats.brat import Arc, Characters, read_standoff
+from ..formats.isrl import Answer, Answers
+from ..formats.isrl_writer import corpus_folder, write_document
+from ..progress import track
+from .chains import Chains, first_chain
 
 log = logging.getLogger("arglink")
 SENTENCE_END = re.compile(r"[.!?…][\"'”’)\]]*\s+")
+Resolve = Callable[[Document], tuple[Entity, ...]]
+"""Finds a document's coreference."""
 
 
-def import_brat(folder: str | Path, corpus: str | Path) -> int:
-    """Write a corpus `…/data/<split>/<corpus>` from a brat folder, and count its documents.
-
-    If one of them is at fault, nothing is written.
-    """
+def write_brat_corpus(folder: Path, corpus: str | Path, resolve: Resolve | None, *, only_edited: bool) -> int:
+    """Write the corpus, and count its documents. Without `resolve`, a filler has just the marked mentions."""
     out = corpus_folder(corpus)
-    files = sorted(file for file in Path(folder).glob("*.[aA][nN][nN]") if not file.name.startswith("."))
+    files = sorted(file for file in folder.glob("*.[aA][nN][nN]") if not file.name.startswith("."))
     if not files:
         raise ArglinkError(f"{folder}: is not a folder with .ann files")
-    if unchanged := sum(not _read(file)[2] for file in files):
-        log.warning("%s: %d of %d documents are still as the model wrote them", folder, unchanged, len(files))
+    if unchanged := [file for file in files if not _read(file)[2]]:
+        fate = (
+            "are left out" if only_edited else "its guesses become gold labels unless you give --only-edited"
+        )
+        log.warning(
+            "%s: %d of %d documents are still as the model wrote them, such as %s, and %s",
+            folder, len(unchanged), len(files), unchanged[0].name, fate,
+        )  # fmt: skip
+    if only_edited and not (files := sorted(set(files) - set(unchanged))):
+        raise ArglinkError(f"{folder}: no document has been edited, so there is no corpus to write")
     written = 0
-    for file in files:
+    for file in track(files, "documents"):
         document, fillers, _ = _read(file)
         if document.words:
-            answers = {role: Answer(bool(spans), tuple(sorted(spans))) for role, spans in fillers.items()}
-            write_document(out, file.stem, document, answers)
+            write_document(out, file.stem, document, _answers(document, fillers, resolve))
             written += 1
     if written < len(files):
         log.warning("%s: left out %d documents that have no text", folder, len(files) - written)
     return written
+
+
+def _answers(document: Document, fillers: dict[Role, set[Span]], resolve: Resolve | None) -> Answers:
+    """The marked mentions, and then their chains. The model runs only if a mention has no gold chain."""
+    sources = []
+    if resolve and document.entities is not None:  # in a folder of format 1, every mention is marked
+        sources.append(gold := Chains(document))
+        if not all(gold.of(span) for spans in fillers.values() for span in spans):
+            sources.append(Chains(replace(document, entities=resolve(document))))
+    answers = {}
+    for role, spans in fillers.items():
+        others = {mention for span in spans for mention in first_chain(span, sources)} - spans
+        answers[role] = Answer(bool(spans), (*sorted(spans), *sorted(others)))
+    return answers
 
 
 def _read(path: Path) -> tuple[Document, dict[Role, set[Span]], bool]:
