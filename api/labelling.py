@@ -61,7 +61,7 @@ def write_sheets(
         How many documents were done and skipped, and why each other one failed.
 
     Example:
-        >>> arglink.write_sheets("notes", "labelling").done  # doctest: +SKIP
+        arglink.write_sheets("notes", "labelling").done
     """
     folder, summary, loaded = Path(out), Summary(), _loader(model, device)
     items = _items(inputs, InputOptions(input_format, text_column, id_column, transcript), folder)
@@ -99,7 +99,7 @@ def check_answers(
         The `faults`, the complete `documents` with their `roles` and `links`, and the `unanswered` ones.
 
     Example:
-        >>> arglink.check_answers("labelling", "mine/data/train/notes").faults  # doctest: +SKIP
+        arglink.check_answers("labelling", "mine/data/train/notes").faults
     """
     if answers is not None and not Path(answers).is_dir():
         raise ArglinkError(f"{answers}: is not a folder of answers")
@@ -129,7 +129,7 @@ def agree(
         numbers of `roles`, `first_links` and `second_links`.
 
     Example:
-        >>> arglink.agree("ann/data/train/notes", "bob/data/train/notes", by="role")  # doctest: +SKIP
+        arglink.agree("ann/data/train/notes", "bob/data/train/notes", by="role")
     """
     from .analysis.evaluation.agreement import group_of_rows, measure_agreement, pair_labels, read_both
 
@@ -166,7 +166,7 @@ def import_brat(
         The number of documents written.
 
     Example:
-        >>> arglink.import_brat("review", "mine/data/train/notes", only_edited=True)  # doctest: +SKIP
+        arglink.import_brat("review", "mine/data/train/notes", only_edited=True)
     """
     loaded = _loader(model, device)
 
