@@ -17,6 +17,7 @@ lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy -p arglink
+	$(BIN)/mypy tests/api/public_types.py
 	$(BIN)/lint-imports
 
 .venv/installed: $(SOURCES)

@@ -41,5 +41,5 @@ from .models import train as train
 from .msamr import predict_msamr as predict_msamr
 from .prediction import predict as predict
 from .submodels.discourse import Discourse as Discourse
-from .submodels.protocol import Gap as Gap
+from .submodels.gap import Gap as Gap
 from .submodels.protocol import Submodel as Submodel

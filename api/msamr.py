@@ -29,10 +29,22 @@ def predict_msamr(
     gold_roles: bool = False,
     gold_chains: bool = False,
 ) -> list[Path]:
-    """Copy each XML file into `out`, with predicted implicit roles in place of its own. Returns the copies.
+    """Copy native MS-AMR files, with predicted implicit roles in place of their own.
 
-    `amr` is a file or folder with the graphs. `gold_roles` and `gold_chains` give the model the graphs'
-    explicit roles and the files' identity chains, which it otherwise finds for itself.
+    Args:
+        annotations: An MS-AMR XML file, or a folder of them.
+        amr: A file or folder with the documents' AMR graphs.
+        out: The folder for the copies.
+        model: A model or a baseline: its name, its folder, or itself.
+        always_link: Link every role that has a candidate, for link-only scoring.
+        gold_roles: Give the model the graphs' explicit roles, which it otherwise finds for itself.
+        gold_chains: The same for the files' identity chains.
+
+    Returns:
+        The copies' paths.
+
+    Example:
+        arglink.predict_msamr("ms-amr/test", "amr_annotation_3.0/data/alignments", "predicted")
     """
     files = label_files(annotations)
     if Path(out).resolve() == files[0].parent.resolve():

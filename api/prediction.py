@@ -26,9 +26,25 @@ def predict(
     weights_of: str = "",
     scheduler: str | None = None,
 ) -> Summary:
-    """Write `out/<doc>.predicted.json` for each document that has none from this model and input.
+    """Decide on the roles that a corpus lists, and write `<doc>.predicted.json` for each document.
 
-    The model adds the weights that it learned for a corpus of this name, or for the one named by `weights_of`.
+    A second run skips the documents that have predictions from the same model, options and input.
+
+    Args:
+        corpus: A folder `…/data/<split>/<corpus>` in O'Gorman's format.
+        out: The folder of predictions.
+        model: A model or a baseline: its name, its folder, or itself.
+        device: Where the networks run, such as "cuda".
+        always_link: Link every role that has a candidate, for link-only scoring.
+        threshold: The least probability of a link. By default, the model's own.
+        weights_of: The training corpus whose own weights to use. By default, the one named like `corpus`, if any.
+        scheduler: The address of a Dask scheduler, whose workers then do the linking.
+
+    Returns:
+        How many documents were done and skipped, and those that failed.
+
+    Example:
+        arglink.predict("examples/corpus/data/train/tales", "predictions")
     """
     job = Job(model, device, Settings(threshold=threshold, corpus=weights_of, always_link=always_link))
     files = label_files(corpus)

@@ -13,7 +13,15 @@ _shown = ContextVar("progress_shown", default=False)
 
 @contextmanager
 def show_progress() -> Iterator[None]:
-    """Inside this block, long work draws progress bars on standard error, if that is a terminal."""
+    """Draw progress bars for long work on standard error, if that is a terminal.
+
+    Returns:
+        A context manager. The bars are drawn inside its block.
+
+    Example:
+        with arglink.show_progress():
+            table = arglink.score_table("examples/corpus/data/train/tales")
+    """
     token = _shown.set(True)
     try:
         yield

@@ -15,7 +15,7 @@ KEPT = 10
 
 @dataclass(frozen=True, slots=True)
 class Phrase:
-    """`text` is `input[start:end]`."""
+    """A stretch of the input: `text` is `input[start:end]`, and `tokens` is the same place in tokens."""
 
     text: str
     start: int
@@ -28,6 +28,8 @@ class Phrase:
 
 @dataclass(frozen=True, slots=True)
 class Ranked(Phrase):
+    """A candidate, with the probability that it fills the role."""
+
     probability: float
 
 
@@ -57,6 +59,7 @@ class Link:
         return Role(self.predicate.tokens, self.roleset, self.role)
 
     def to_json(self) -> dict[str, Any]:
+        """The link as plain data: a row of `arglink link --format jsonl`."""
         return {
             "format": 1,
             "document": self.document,

@@ -26,9 +26,8 @@ def manifest(folder: Path) -> Iterator[tuple[dict[str, Any], Parts]]:
         parts = Parts(folder / content["parts_folder"], design)
         for name, expected in content["parts"].items():
             if parts.digest(name) != expected:
-                raise ArglinkError(
-                    f"{' or '.join(map(str, parts.files(name)))} is damaged or replaced: the model was trained with another"
-                )
+                files = " or ".join(map(str, parts.files(name)))
+                raise ArglinkError(f"{files} is damaged or replaced: the model was trained with another")
         yield content, parts
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise ArglinkError(f"{path} is damaged: {type(error).__name__}: {error}") from error

@@ -107,7 +107,20 @@ def roles_of(rows: pd.DataFrame) -> list[Role]:
 
 
 def with_constructions(table: pd.DataFrame, taxonomy: Taxonomy) -> pd.DataFrame:
-    """The table with each role's construction named anew. The taxonomy sees no gold label."""
+    """Name each role's construction by your own taxonomy.
+
+    Args:
+        table: A score table.
+        taxonomy: A function from a role to a name. The role has the table's columns that describe it, such as
+            `context`, `role_class`, `roleset` and `tag`, and no gold label.
+
+    Returns:
+        A copy of the table, with new `construction` and `construction_reason`.
+
+    Example:
+        table = arglink.score_table("examples/corpus/data/train/tales")
+        table = arglink.with_constructions(table, lambda role: role.context)
+    """
     starts = role_starts(table)
     names = [
         taxonomy(role) for role in table.iloc[starts][list(ROLE_COLUMNS)].itertuples(index=False, name="Role")
@@ -123,7 +136,15 @@ def with_constructions(table: pd.DataFrame, taxonomy: Taxonomy) -> pd.DataFrame:
 
 
 def write_table(table: pd.DataFrame, path: str | Path) -> None:
-    """As Parquet, with the format's version and the table's `attrs`."""
+    """Store a score table as Parquet, with the format's version and the table's `attrs`.
+
+    Args:
+        table: A score table.
+        path: The file. With the suffix `.parquet`, it can be given wherever a corpus is asked for.
+
+    Example:
+        arglink.write_table(arglink.score_table("examples/corpus/data/train/tales"), "tales.parquet")
+    """
     content = pa.Table.from_pandas(table, preserve_index=False)
     header = json.dumps({"format": FORMAT, "attrs": table.attrs})
     with replacing(Path(path)) as scratch:
@@ -133,6 +154,18 @@ def write_table(table: pd.DataFrame, path: str | Path) -> None:
 
 
 def read_table(path: str | Path) -> pd.DataFrame:
+    """Open a stored score table.
+
+    Args:
+        path: A file that `write_table` wrote.
+
+    Returns:
+        The table, with the `attrs` that it was stored with.
+
+    Example:
+        arglink.write_table(arglink.score_table("examples/corpus/data/train/tales"), "tales.parquet")
+        print(arglink.read_table("tales.parquet").attrs["model"])
+    """
     try:
         content = parquet.ParquetFile(
             pa.BufferReader(read_bytes(Path(path))), page_checksum_verification=True

@@ -6,6 +6,8 @@ from ..data.document import Mention, Role
 
 
 class Candidate(NamedTuple):
+    """An entity or event that could fill a role."""
+
     entity: int
     """Its place in `Discourse.entities`."""
     mention: Mention

@@ -12,6 +12,8 @@ if TYPE_CHECKING:  # it needs torch, and reading a model's weights does not
 
 
 class Submodel(Protocol):
+    """One source of evidence about fillers. Any object with these two members will do."""
+
     @property
     def name(self) -> str:
         """Its column in the score table: lower-case letters, digits and underscores."""

@@ -17,7 +17,19 @@ log = logging.getLogger("arglink")
 
 
 def evaluate_msamr(gold: str | Path, predicted: str | Path, *, setting: str = "full") -> Score:
-    """Score native MS-AMR files. A link earns the Dice overlap of its chain's mentions with the gold chain's."""
+    """Score implicit roles in native MS-AMR. A link earns the Dice overlap of its chain with the gold chain.
+
+    Args:
+        gold: An MS-AMR XML file, or a folder of them.
+        predicted: The same documents, with predicted implicit roles.
+        setting: "full", or "link-only" to score just the recoverable roles.
+
+    Returns:
+        Precision, recall and F1, with a 95% interval, breakdowns and a signature.
+
+    Example:
+        print(arglink.evaluate_msamr("ms-amr/test", "predicted").f1)
+    """
     rows: list[dict[str, Any]] = []
     for labels, file in pair_files(label_files(gold), Path(predicted)):
         rows += _outcomes(corpus_name(gold), read_annotation(labels), read_annotation(file) if file else None)

@@ -69,7 +69,20 @@ class Comparison:
 
 
 def evaluate(gold: str | Path, predicted: str | Path, *, setting: str = "full") -> Score:
-    """Score a file or folder of predictions against gold labels. The corpus's text is not needed."""
+    """Score predictions against gold labels. A link earns its best Dice overlap with a gold mention.
+
+    Args:
+        gold: A corpus folder in O'Gorman's format, or one of its XML files. The text is not needed.
+        predicted: A folder of predictions, such as `arglink.predict` writes, or one file.
+        setting: "full", or "link-only" to score just the recoverable roles.
+
+    Returns:
+        Precision, recall and F1, with a 95% interval, breakdowns and a signature.
+
+    Example:
+        arglink.predict("examples/corpus/data/train/tales", "predictions")
+        print(arglink.evaluate("examples/corpus/data/train/tales", "predictions").f1)
+    """
     outcomes = read_outcomes(Path(gold), Path(predicted))
     if unlisted := int((outcomes["gold"] == "").sum()):
         fate = "count as wrong links" if setting == "full" else "are outside the link-only setting"

@@ -16,13 +16,13 @@ def margin(refits: np.ndarray, units: int) -> np.ndarray:
 
 
 def p_values(estimates: np.ndarray, refits: np.ndarray, units: int) -> np.ndarray:
-    """Two-sided, against 0. One is below 0.05 just when the interval of `margin` leaves out 0."""
+    """Two-sided p-values against 0. One is below 0.05 exactly when the interval of `margin` excludes 0."""
     ratios = np.abs(estimates) / refits.std(0, ddof=1).clip(1e-12)
     return 2 * stdtr(min(units, len(refits)) - 1, -ratios)
 
 
 def q_values(p: ArrayLike) -> np.ndarray:
-    """Benjamini and Hochberg's: of the tests with q at most 0.05, 5% are expected to be false discoveries."""
+    """Adjust p-values by Benjamini and Hochberg's method. A NaN is no test, and stays NaN."""
     from scipy.stats import false_discovery_control  # scipy.stats is slow to import
 
     q = np.array(p, float)

@@ -16,6 +16,8 @@ from .scoring import SETTINGS, Score, score
 
 @dataclass(frozen=True)
 class Validation:
+    """The result of `arglink.crossval`."""
+
     scores: dict[str, Score]
     """By setting: `full` and `link-only`."""
     decisions: pd.DataFrame

@@ -47,10 +47,27 @@ def ablate(
     folds: int = 5,
     seeds: Sequence[int] = (0,),
 ) -> pd.DataFrame:
-    """A row for each variant, method, seed and measure, with a paired test against the full model.
+    """Measure what each part of the combiner is worth, by cross-validation with a paired test against the full model.
 
-    Each of `subsets` names the submodels to keep. With none, and no preset, each submodel is left out
-    in turn. `submodels` are your own. A seed decides the folds, the shuffle and the resamples.
+    Args:
+        corpus: Corpus folders, stored score tables, or a score table.
+        model: The model whose submodels give the scores.
+        presets: Families of variants: "leave-one-out", "one-alone", "all-subsets", "no-construction-weights",
+            "no-corpus-weights" or "shuffled-constructions". With no preset and no subset, the first.
+        subsets: More variants, each given as the names of the submodels to keep.
+        methods: "refitted" fits each variant anew; "zeroed" sets what it lacks to 0 in the full model.
+        submodels: Your own submodels, to add to the model's.
+        constructions: Your own constructions: a taxonomy, or edited rows of `arglink.constructions`.
+        also_train: Corpora that are in every training set, and are not scored.
+        folds: How many folds the documents are dealt into.
+        seeds: Each decides the folds, the shuffle and the resamples of one run.
+
+    Returns:
+        A row for each variant, method, seed, setting and measure: its `value`, its `difference` from the full
+        model, their 95% intervals, `p` and `q`.
+
+    Example:
+        table = arglink.ablate("examples/corpus/data/train/tales", subsets=[["salience"]])
     """
     presets, methods = ([given] if isinstance(given, str) else given for given in (presets, methods))
     check_names(presets, PRESETS, "preset")

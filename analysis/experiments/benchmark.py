@@ -21,10 +21,21 @@ from ...ensemble.training.corpora import join_tables, labelled_documents
 
 
 def benchmark(corpus: str | Path, *, words: int = 1000, device: str = "cpu") -> pd.DataFrame:
-    """Time the shipped models on a labelled corpus, with no cache. Nothing is scored against the labels.
+    """Time the shipped models on a corpus, with no cache. Nothing is scored against the labels.
 
-    The floor is one plain pass of the encoder over the same text. For scaling, the corpus's text is
-    repeated to make raw documents of `words` and of ten times as many; 0 leaves that out.
+    The times are also given in floors. A floor is one plain pass of the encoder over the same text.
+
+    Args:
+        corpus: A labelled corpus folder.
+        words: The corpus's text is repeated to make raw documents of so many words, and of ten times as many,
+            to show how time grows with length. 0 leaves that out.
+        device: Where the networks run.
+
+    Returns:
+        A row for each `measure`, with its `seconds`, and its `ratio` in some `unit`.
+
+    Example:
+        print(arglink.benchmark("examples/corpus/data/train/tales", words=0))
     """
     labelled = list(labelled_documents(corpus))
     documents, start = [document for document, _ in labelled], perf_counter()

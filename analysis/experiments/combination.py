@@ -80,7 +80,7 @@ def experiments(
     draws: int = 3,
     seed: int = 0,
 ) -> Combination:
-    """The same for one learner, on a table of two corpora."""
+    """The three experiments for one learner, on a table of two corpora."""
     if table["corpus"].nunique() != 2:
         raise ArglinkError("each of the two corpora must list roles")
     if test is not None:
@@ -156,7 +156,7 @@ class Target:
         return self._curve(found)
 
     def mixtures(self) -> Iterator[dict[str, Any]]:
-        """The size is the most that either corpus can supply alone."""
+        """Rows for training sets of one size, which is the most that either corpus can supply alone."""
         size = 1 + int(min(ranks.max() for ranks in (*self.ranks[0][0], self.ranks[0][1])))
         found = defaultdict(list)
         for percent, (own, others) in track(list(product(MIXTURES, self.ranks)), "mixtures"):
@@ -169,7 +169,7 @@ class Target:
         return ({"predicates": size} | row for row in self._curve(found))
 
     def _fit(self, *tables: pd.DataFrame) -> Decider:
-        """Two corpora get feature augmentation. One alone needs no weights of its own."""
+        """Fit to one corpus with shared weights alone, or to two with feature augmentation."""
         given = [table for table in tables if len(table)]
         return self.learn(pd.concat(given, ignore_index=True) if len(given) > 1 else pooled(given[0]))
 
@@ -194,6 +194,6 @@ class Target:
 
 
 def predicate_ranks(table: pd.DataFrame, seed: Sequence[int]) -> np.ndarray:
-    """For each row, its predicate's place in a random order. Samples are its beginnings, so they are nested."""
+    """For each row, its predicate's rank in a random order. A sample takes the first ranks, so samples are nested."""
     groups = table.groupby(["document", "sentence", "start", "end"])
     return np.random.default_rng(seed).permutation(groups.ngroups)[groups.ngroup().to_numpy()]

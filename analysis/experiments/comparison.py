@@ -40,6 +40,8 @@ DECISION_COLUMNS = [
 
 @dataclass(frozen=True)
 class Results:
+    """The result of `arglink.compare_systems`."""
+
     scores: pd.DataFrame
     """A row for each system, benchmark and setting."""
     decisions: pd.DataFrame
@@ -122,7 +124,7 @@ def time_ratios(models: Sequence[Linker], documents: Sequence[Document]) -> dict
 
 def _share_annotators(models: Sequence[Linker]) -> None:
     """Models on the same parts get one annotator."""
-    firsts: dict[tuple[Path, str], Linker] = {}
+    firsts: dict[tuple[object, ...], Linker] = {}
     names = [model.name for model in models]
     if not names or len(set(names)) < len(names):
         raise ArglinkError(

@@ -36,6 +36,8 @@ BINS = (0, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1)
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Diagnosis:
+    """The result of `arglink.diagnose`."""
+
     decisions: pd.DataFrame
     """Each role's best row of the score table, with its `verdict`."""
     score: Score
@@ -72,7 +74,17 @@ class Diagnosis:
         return self._signed(table.reset_index(drop=True))
 
     def by(self, *groups: str) -> pd.DataFrame:
-        """Scores by `construction`, `role`, `pos`, `predicate`, `corpus` or `distance`, or by several at once."""
+        """Break the score down.
+
+        Args:
+            groups: One or more of "construction", "role", "pos", "predicate", "corpus" and "distance".
+
+        Returns:
+            A row for each group, with its counts, precision, recall, and F1 with a 95% interval.
+
+        Example:
+            print(arglink.diagnose("examples/corpus/data/train/tales").by("role", "distance"))
+        """
         check_names(groups or [""], list(GROUPS), "breakdown")
         signature, keys = self.score.signature, list(dict.fromkeys(groups))
         rows = decision_outcomes(self.decisions, signature.setting)
@@ -98,7 +110,23 @@ def diagnose(
     also_train: Source | None = None,
     seed: int = 0,
 ) -> Diagnosis:
-    """The errors of the model as it is or, with `folds`, those of its combiner under cross-validation."""
+    """Find where a model goes wrong, and whether its probabilities can be believed.
+
+    Args:
+        corpus: Corpus folders, stored score tables, or a score table.
+        model: A model or, for a score table, a combiner from `arglink.fit`.
+        setting: "full", or "link-only" to score just the recoverable roles, all linked.
+        folds: Cross-validate the combiner in so many folds, as is right for a corpus that the model was trained
+            on. By default, the model decides as it is.
+        also_train: With `folds`, corpora that are in every training set, and are not scored.
+        seed: Decides the folds and the bootstrap's resamples.
+
+    Returns:
+        The decisions and their score, with tables of errors, calibration and breakdowns.
+
+    Example:
+        print(arglink.diagnose("examples/corpus/data/train/tales").errors)
+    """
     if isinstance(model, Combiner) and not isinstance(corpus, pd.DataFrame):
         raise ArglinkError("a bare combiner can decide only on a score table; give a model")
     if also_train is not None and folds is None:

@@ -18,7 +18,18 @@ log = logging.getLogger("arglink")
 
 
 def rebuild(out: str | Path, *, data: str | Path | None = None, seed: int = 0, device: str = "cpu") -> None:
-    """Make `out/parts`, `out/default` and `out/model1` from the corpora. Parts that are already there are kept."""
+    """Train the parts and fit the combiners of the shipped models, from the corpora.
+
+    Args:
+        out: Gets the folder `parts`, and a folder for each model. Parts that are already there are kept.
+        data: The folder of corpora. By default `ARGLINK_DATA`, or else `data` in the cache.
+        seed: Decides all that is random in training.
+        device: Where the networks run, such as "cuda".
+
+    Example:
+        arglink.rebuild("rebuilt")
+        model = arglink.load("rebuilt/default")
+    """
     parts, corpora = Parts(Path(out) / "parts"), training_corpora(data_folder(data))
     for name in track(ANNOTATION + SUBMODELS, "parts"):
         if not parts.file(name).exists():

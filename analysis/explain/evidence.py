@@ -27,6 +27,8 @@ class FeatureValues:
 
 @dataclass(frozen=True)
 class Evidence:
+    """What the submodels saw of one candidate."""
+
     features: dict[str, FeatureValues]
     """For each submodel that has `features` and `score_features`."""
     chain: tuple[tuple[str, str], ...] | None

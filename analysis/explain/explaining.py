@@ -36,10 +36,21 @@ def explain(
     id_column: str = "",
     transcript: bool = False,
 ) -> Explanations:
-    """Explain every decision on a text or, with `corpus=`, on corpora or a score table.
+    """Split every decision on a text or a corpus among the submodels, by exact Shapley values.
 
-    `inputs=` takes files and folders, which are read as `link_each` reads them, with the same options.
-    For a score table, `model` may also be a combiner from `arglink.fit`.
+    Args:
+        text: Raw text, or a document. Give this, `corpus` or `inputs`.
+        model: A model or, for a score table, a combiner from `arglink.fit`.
+        corpus: Corpus folders, stored score tables, or a score table.
+        constructions: Your own constructions: a taxonomy, or edited rows of `arglink.constructions`.
+        inputs: Your own files and folders.
+        input_format, text_column, id_column, transcript: How to read `inputs`, as for `link_each`.
+
+    Returns:
+        The decisions, with their values, contrasts, evidence and report.
+
+    Example:
+        arglink.explain("Bill left for Paris. He arrived at noon.").html("report.html")
     """
     if sum(one is not None for one in (text, corpus, inputs)) != 1 or not isinstance(
         text, str | Document | None

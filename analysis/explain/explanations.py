@@ -66,11 +66,31 @@ class Explanations:
         return pd.Series(neutral_scores(self.combiner), list(self.combiner.submodels), name="background")
 
     def shap(self, scale: str = "score") -> "Explanation":
-        """A row for each decision. Its `data` is the raw scores of the best candidate."""
+        """Get the Shapley values of every decision, for the plots of the `shap` package.
+
+        Args:
+            scale: What is split: the best candidate's "score" or "probability", or the probability of "no-link".
+
+        Returns:
+            A row for each decision. Its `data` is the raw scores of the best candidate.
+
+        Example:
+            values = arglink.explain("Bill left for Paris. He arrived at noon.").shap()
+        """
         return self._explanation(self.parts(scale), raw_scores(self.decisions, self.combiner.submodels))
 
     def candidates(self, decision: int) -> pd.DataFrame:
-        """The rows of one role, indexed by rank."""
+        """List the candidates of one role.
+
+        Args:
+            decision: The number of a row in `decisions`.
+
+        Returns:
+            The role's rows of the score table, with their `probability`, indexed by rank from 1.
+
+        Example:
+            print(arglink.explain("Bill left for Paris. He arrived at noon.").candidates(0))
+        """
         rows = self.ranked(decision)
         found = self.table.iloc[rows].assign(probability=self.probabilities[rows])
         return found.set_axis(pd.RangeIndex(1, len(rows) + 1, name="rank"))
@@ -78,7 +98,19 @@ class Explanations:
     def contrast(
         self, decision: int, this: Choice = 1, that: Choice = None, *, scale: str = "score"
     ) -> "Explanation":
-        """Why this and not that: the difference in their scores, or in their probabilities."""
+        """Explain why one choice came out above another.
+
+        Args:
+            decision: The number of a row in `decisions`.
+            this, that: Each is a candidate, by its rank from 1 or by its text; or None, for no link.
+            scale: Whether to split the difference in "score" or in "probability".
+
+        Returns:
+            Each submodel's share of the difference.
+
+        Example:
+            values = arglink.explain("Bill left for Paris. He arrived at noon.").contrast(0, 1, None)
+        """
         raw = [
             neutral_scores(self.combiner) if row is None else self._raw(row)
             for row in (self._row(decision, this), self._row(decision, that))
@@ -86,7 +118,18 @@ class Explanations:
         return self._explanation(self.contrast_parts(decision, this, that, scale), raw[0] - raw[1])
 
     def evidence(self, decision: int, candidate: int | str = 1) -> "Evidence":
-        """What the submodels saw of one candidate."""
+        """Show what the submodels saw of one candidate. A bare score table holds no evidence.
+
+        Args:
+            decision: The number of a row in `decisions`.
+            candidate: Its rank from 1, or its text.
+
+        Returns:
+            The features behind the submodels' scores, and what else they read.
+
+        Example:
+            print(arglink.explain("Bill left for Paris. He arrived at noon.").evidence(0).cloze)
+        """
         row = self.table.iloc[self._find(decision, candidate)]
         document = self.documents.get((row["corpus"], row["document"]))
         if self.model is None or document is None:
@@ -98,9 +141,19 @@ class Explanations:
         return self._last_evidence[1].evidence(int(row["gap"]), int(row["candidate"]))
 
     def summary(self, by: str = "construction", *, scale: str = "score", seed: int = 0) -> pd.DataFrame:
-        """Each submodel's mean absolute value and mean value in each group, with 95% intervals.
+        """Average each submodel's Shapley values over groups of decisions.
 
-        The intervals resample these decisions, and take the weights as given.
+        Args:
+            by: The column of `decisions` to group by.
+            scale: As for `shap`.
+            seed: Decides the resamples. The intervals resample these decisions, and take the weights as given.
+
+        Returns:
+            A row for each group and submodel: the mean absolute value (`importance`) and the `mean`, with 95%
+            intervals.
+
+        Example:
+            print(arglink.explain(corpus="examples/corpus/data/train/tales").summary())
         """
         check_names([by], list(self.decisions.columns), "column")
         real = (self.decisions["candidate"] >= 0).to_numpy()
@@ -118,12 +171,34 @@ class Explanations:
         return pd.DataFrame(rows, columns=columns)
 
     def records(self, scale: str = "score", *, evidence: bool = False) -> Iterator[dict[str, Any]]:
-        """Each decision, ready for JSON."""
+        """Give the decisions as plain data, ready for JSON.
+
+        Args:
+            scale: As for `shap`.
+            evidence: Add what the submodels saw of the best candidate.
+
+        Returns:
+            A record for each decision, as `arglink explain --format jsonl` prints it.
+
+        Example:
+            records = list(arglink.explain("Bill left for Paris. He arrived at noon.").records())
+        """
         for number, parts in enumerate(self.parts(scale)):
             yield self.record(number, parts, scale, evidence=evidence)
 
     def html(self, path: str | Path | None = None, *, evidence: int = EVIDENCE) -> str:
-        """The report, also written to `path` if one is given. At most `evidence` roles get their evidence."""
+        """Make the report: one page that needs no network.
+
+        Args:
+            path: A file to write it to as well.
+            evidence: The most roles that get their evidence.
+
+        Returns:
+            The page.
+
+        Example:
+            arglink.explain("Bill left for Paris. He arrived at noon.").html("report.html")
+        """
         from .report.page import render
 
         page = render(self, evidence)

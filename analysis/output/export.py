@@ -28,7 +28,15 @@ _LATEX = {
 
 
 def export(result: "pd.DataFrame | Figure", path: str | Path) -> None:
-    """Write a table to `.csv` or `.tex`, or a figure to `.svg`, `.pdf` or `.png`."""
+    """Write a table or a figure to a file. Text stays text: no cell runs as a formula or as LaTeX.
+
+    Args:
+        result: A DataFrame, or a figure such as `arglink.plot` gives.
+        path: Its suffix gives the format: `.csv` or `.tex` for a table; `.svg`, `.pdf` or `.png` for a figure.
+
+    Example:
+        arglink.export(arglink.weights().table, "weights.tex")
+    """
     path = Path(path)
     if isinstance(result, pd.DataFrame):
         check_suffix(path, (".csv", ".tex"))
@@ -74,7 +82,7 @@ def to_latex(table: pd.DataFrame) -> str:
 
 
 def to_text(table: pd.DataFrame) -> str:
-    """For a terminal, which must not be sent the control characters of a user's text."""
+    """The table for a terminal, with the control characters of users' text taken out."""
     if table.empty:
         return "  ".join(map(str, table.columns)) + "\n"
     cells = _flat(table).map(lambda cell: one_line(cell) if isinstance(cell, str) else cell)

@@ -26,7 +26,17 @@ class Picture(Figure):
 
 
 def plot(table: pd.DataFrame) -> Figure:
-    """Draw a table from `weights`, `ablate`, `diagnose` or `Explanations.summary`, or some rows of one."""
+    """Draw a table of results. Its columns decide the kind of plot.
+
+    Args:
+        table: From `weights`, `ablate`, `diagnose` or `Explanations.summary`; or some rows of one.
+
+    Returns:
+        A matplotlib figure, which shows itself in a notebook.
+
+    Example:
+        arglink.export(arglink.plot(arglink.weights().table), "weights.svg")
+    """
     if not isinstance(table, pd.DataFrame) or table.empty:
         raise ArglinkError("there is nothing to plot: it takes a table with at least one row")
     columns, first = set(table), table.columns[0]

@@ -23,7 +23,19 @@ SHOWN = (*KEY, "sentence", "predicate", *CHECKED, "role_name", "construction", "
 
 
 def constructions(corpus: Source, model: ModelName = "default") -> pd.DataFrame:
-    """Each role with its construction and the reason. Edit it, and pass it back as `constructions=`."""
+    """List each role of a corpus with its construction, and the reason for it.
+
+    Args:
+        corpus: Corpus folders, stored score tables, or a score table.
+        model: The model that parses the text.
+
+    Returns:
+        A row for each role. Edit the column `construction`, and pass the rows back as `constructions=`.
+
+    Example:
+        rows = arglink.constructions("examples/corpus/data/train/tales")
+        rows.loc[rows["role"] == "arg0", "construction"] = "any agent"
+    """
     table = labelled_table(corpus, model)
     return table.iloc[role_starts(table)][list(SHOWN)].reset_index(drop=True)
 

@@ -13,7 +13,7 @@ from ..data.errors import ArglinkError
 from ..data.formats.item import Item
 from .formats import Format
 from .job import Job, Settings
-from .running import Outcome, Task, work
+from .task import Outcome, Task, work
 
 try:
     from distributed import Client, KilledWorker, as_completed

@@ -6,7 +6,6 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
-from typing import NamedTuple
 
 from ..data.errors import ArglinkError
 from ..data.files import digest
@@ -16,9 +15,9 @@ from ..data.progress import track
 from .formats import Format
 from .job import Job
 from .results_folder import ResultsFolder, open_folder
+from .task import Outcome, Task, work
 
 log = logging.getLogger("arglink")
-Outcome = dict[str, bytes] | ArglinkError
 
 
 @dataclass
@@ -32,13 +31,8 @@ class Summary:
 
     @property
     def failed(self) -> int:
+        """How many documents failed."""
         return len(self.failures)
-
-
-class Task(NamedTuple):
-    item: Item
-    name: str
-    key: str
 
 
 def run_batch(
@@ -66,13 +60,6 @@ def run_batch(
                     folder.write(task.name, task.key, outcome)
                     summary.done += 1
     return summary
-
-
-def work(job: Job, format: Format, item: Item) -> Outcome:
-    outcome = job.run(item)
-    return (
-        outcome if isinstance(outcome, ArglinkError) else dict(zip(format.suffixes, format.render(*outcome)))
-    )
 
 
 def _here(job: Job, format: Format, tasks: Iterable[Task]) -> Generator[tuple[Task, Outcome], None, None]:

@@ -22,9 +22,20 @@ BUILT = {"msamr-open": msamr_open, "openroles": openroles}
 
 
 def fetch(name: str, *, data: str | Path | None = None, copy: str | Path | None = None) -> Path:
-    """Get a corpus from its makers, or from `copy`, a local folder or archive. Returns its folder.
+    """Get a corpus from its makers, and verify it.
 
     A corpus that is there already is verified, and mended if need be. Files added to it are left alone.
+
+    Args:
+        name: One of those that `arglink data list` prints.
+        data: The folder of corpora. By default `ARGLINK_DATA`, or else `data` in the cache.
+        copy: A local folder or archive to take the files from, in place of a download.
+
+    Returns:
+        The corpus's folder.
+
+    Example:
+        semeval = arglink.fetch("isrl") / "data/train/semeval"
     """
     if name not in SOURCES:
         raise ArglinkError(f"no corpus is called {name!r}; choose from {', '.join(SOURCES)}")

@@ -19,6 +19,8 @@ SUBSET = "imported"
 
 
 class Imported(NamedTuple):
+    """What an import from a licensed release found."""
+
     documents: int
     predicates: int
     predicates_in_place: int
@@ -29,7 +31,18 @@ class Imported(NamedTuple):
 
 
 def import_bnb(ptb: str | Path, *, data: str | Path | None = None) -> Imported:
-    """Supply the text of Beyond NomBank from Treebank-3's `.mrg` files."""
+    """Supply the text of Beyond NomBank from your copy of the Penn Treebank.
+
+    Args:
+        ptb: Treebank-3, or its folder `parsed/mrg/wsj`.
+        data: The folder of corpora. By default `ARGLINK_DATA`, or else `data` in the cache.
+
+    Returns:
+        What was imported and left out, and the corpus folders that are ready.
+
+    Example:
+        print(arglink.import_bnb("treebank_3").corpora)
+    """
     isrl = ensure("isrl", data)
     documents = _sentence_ids(isrl, "nombank")
     names = {id.rpartition(".")[0] for ids in documents.values() for id in ids}
@@ -40,7 +53,18 @@ def import_bnb(ptb: str | Path, *, data: str | Path | None = None) -> Imported:
 
 
 def import_msamr(amr: str | Path, *, data: str | Path | None = None) -> Imported:
-    """Supply the text of MS-AMR from the alignment files of an AMR release."""
+    """Supply the text of MS-AMR from your copy of an AMR release.
+
+    Args:
+        amr: The release, or its folder `data/alignments/unsplit`.
+        data: The folder of corpora. By default `ARGLINK_DATA`, or else `data` in the cache.
+
+    Returns:
+        What was imported and left out, and the corpus folders that are ready.
+
+    Example:
+        print(arglink.import_msamr("amr_annotation_3.0").corpora)
+    """
     isrl = ensure("isrl", data)
     documents = _sentence_ids(isrl, "msamr")
     found = read_amrs(Path(amr), {id for ids in documents.values() for id in ids})

@@ -74,7 +74,18 @@ def source_file(labels: Path, suffix: str = ".txt") -> Path:
 
 
 def read_corpus(corpus: str | Path) -> Iterator[Document]:
-    """Each document with its roles to resolve. Missing text is reported before any is read."""
+    """Read a corpus in O'Gorman's format. Missing text is reported before any document is read.
+
+    Args:
+        corpus: A folder `…/data/<split>/<corpus>`, or one of its XML files.
+
+    Returns:
+        Each document, with the roles to resolve, and without their answers.
+
+    Example:
+        for document in arglink.read_corpus("examples/corpus/data/train/tales"):
+            print(document.id, len(document.roles))
+    """
     files = label_files(corpus)
     missing = [file for file in files if not source_file(file).is_file()]
     if missing:

@@ -16,7 +16,21 @@ from ..parts import ANNOTATION, Parts
 def pretrain(
     name: str, out: str | Path, *, data: str | Path | None = None, seed: int = 0, device: str = "cpu"
 ) -> dict[str, float]:
-    """Train one part into the folder `out`, which holds the parts that it builds on. Gives its held-out measures."""
+    """Train one part of a model from the corpora.
+
+    Args:
+        name: "lexicon", "syntax", "roles", "coreference", or a submodel.
+        out: The folder of parts to write to. It must hold those that this one builds on.
+        data: The folder of corpora. By default `ARGLINK_DATA`, or else `data` in the cache.
+        seed: Decides the initial weights and the order of the examples.
+        device: Where the networks run, such as "cuda".
+
+    Returns:
+        The part's held-out measures, by name.
+
+    Example:
+        print(arglink.pretrain("lexicon", "parts"))
+    """
     training = TrainingContext(data_folder(data), Path(out), seed, device)
     Parts(training.parts).file(name)
     if name == "deixis":

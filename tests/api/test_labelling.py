@@ -161,7 +161,9 @@ def test_the_real_model_writes_sheets_and_names_constructions(model, tmp_path):
     arglink.write_sheets(tmp_path / "trip.txt", tmp_path / "work", model=model)
     assert " arrived <arrive.01" in (tmp_path / "work/sheets/trip.txt").read_text()
     file = Path(__file__).parents[2] / "examples/corpus/data/train/tales/ferry.xml"
-    table = arglink.agree(file, file, by="construction", model=model).query("measure == 'f1' and first_links > 0")
+    table = arglink.agree(file, file, by="construction", model=model).query(
+        "measure == 'f1' and first_links > 0"
+    )
     assert "finite oblique" in set(table["construction"]) and set(table["value"]) == {1}
 
 
