@@ -77,7 +77,7 @@ class Link:
 
 
 def make_links(table: pd.DataFrame, probabilities: np.ndarray, linked: np.ndarray) -> list[Link]:
-    """From a probability for each row of the table, and a decision for each role."""
+    """A `Link` for each role, from a probability for each row of the table and a decision for each role."""
     starts = role_starts(table)
     firsts = table.iloc[starts]
     texts, referents = table["filler"].array, table["referent"].array

@@ -32,7 +32,7 @@ WEIGHTS = "baseline.safetensors"
 
 
 class BaselineModel(Linker):
-    """Get one from `arglink.load` or `arglink.train`."""
+    """A baseline as a linker. Get one from `arglink.load` or `arglink.train`."""
 
     def __init__(
         self, name: str, fitted: Fitted, parts: Parts, *, device: str = "cpu", folder: Path | None = None

@@ -179,7 +179,7 @@ class Target:
         return decisions.assign(pos=decisions["tag"].map(PARTS_OF_SPEECH))
 
     def _curve(self, found: dict[int, list[pd.DataFrame]]) -> Iterator[dict[str, Any]]:
-        """The draws' decisions are scored together, so no draw is picked. Counts are totals over the draws."""
+        """A row for each setting and percent. All draws are scored together, so counts are totals over them."""
         together = {percent: pd.concat(found[percent], ignore_index=True) for percent in sorted(found)}
         for setting, (percent, decisions) in product(SETTINGS, together.items()):
             each = [score(decision_outcomes(draw, setting), setting=setting).f1 for draw in found[percent]]

@@ -228,7 +228,7 @@ class Explanations:
 
     @cached_property
     def score_parts(self) -> np.ndarray:
-        """For each row of the table, a value for each submodel and then the base. So has `probability_parts`."""
+        """For each row of the table, each submodel's share of the score, and then the base value."""
         return self.combiner.terms(self.table) * self._real[:, None]
 
     @cached_property

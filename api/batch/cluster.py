@@ -58,7 +58,7 @@ def on_cluster(
 
 
 def _portable(model: str | Path) -> str | Path:
-    """Workers have their own working folders."""
+    """The model's name, or its folder as an absolute path, since workers have their own working folders."""
     from ..ensemble.parts import MODELS
 
     return model if model in MODELS or not Path(model).is_dir() else Path(model).resolve()

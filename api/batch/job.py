@@ -49,7 +49,7 @@ def lower_names(names: str | Iterable[str]) -> tuple[str, ...]:
 
 
 class Job:
-    """The model is loaded when a document first needs it, so that bad input is refused at once."""
+    """Links documents with one model and settings. It loads the model late, so that bad input is refused at once."""
 
     def __init__(self, model: "str | Path | Linker", device: str, settings: Settings) -> None:
         self.wanted, self.device, self.settings = model, device, settings
@@ -66,7 +66,7 @@ class Job:
         return model
 
     def run(self, item: Item) -> "tuple[Document, list[Link]] | ArglinkError":
-        """A fault of the document is returned. One of the model, which every document would meet, is raised."""
+        """Link one document. Its own error is returned; the model's, which would stop every document, is raised."""
         content, settings = item.content, self.settings
         if isinstance(content, ArglinkError):
             return content

@@ -45,7 +45,7 @@ def _escape(character: str) -> str:
 
 
 class ResultsFolder:
-    """Get one from `open_folder`."""
+    """A folder of results, with a record of what each was made from. Get one from `open_folder`."""
 
     def __init__(self, path: Path, format: Format, seen: Seen) -> None:
         self.path, self.format, self.seen = path, format, seen
@@ -96,7 +96,7 @@ class ResultsFolder:
         self.put({self.records / f"{name}.json": json.dumps(record).encode(), **results})
 
     def put(self, files: Mapping[Path, bytes]) -> None:
-        """No file takes its name before all are safely on disk."""
+        """Write files together: each gets its final name only once all are safely on disk."""
         for number, content in enumerate(files.values()):
             with (self.scratch / str(number)).open("wb") as file:
                 file.write(content)

@@ -43,6 +43,7 @@ def run_batch(
     scheduler: str | None,
     total: int | None = None,
 ) -> Summary:
+    """Link the documents that have no current results in `out`, and write theirs."""
     summary = Summary()
     with open_folder(out, format) as folder:
         tasks = _tasks(job, track(distinct(items), "documents", total), folder, summary)

@@ -90,7 +90,7 @@ def _supply(
     sentences: Mapping[str, Sequence[str]],
     release: str | Path,
 ) -> Imported:
-    """Check everything, and only then write."""
+    """Write the corpus's text from these sentences, once all of them have been checked."""
     texts, lacking = {}, {}
     for labels, ids in documents.items():
         if absent := [id for id in ids if id not in sentences]:

@@ -28,7 +28,7 @@ def read_litbank(data: Path, split: str) -> Iterator[Document]:
 
 
 def read_quotations(data: Path, document: Document) -> list[tuple[range, str]]:
-    """The tokens of each quotation of one of the documents, with the name of its speaker."""
+    """The tokens of each quotation in a document, with the name of its speaker."""
     rows = _rows(locate(data, "litbank") / "quotations" / "tsv" / f"{document.id}.ann")
     speakers = {row[1]: row[2] for row in rows if row[0] == "ATTRIB"}
     return [(_tokens(document, row), speakers[row[1]]) for row in rows if row[0] == "QUOTE"]

@@ -54,7 +54,7 @@ def read_index(folder: Path = FOLDER) -> list[Entry]:
 
 
 def checksum(document: Document) -> str:
-    """Of the tokens and sentences, which are what the labels' places count."""
+    """A digest of the tokens and sentences, which the labels' positions refer to."""
     return digest(source_text(document).encode())
 
 

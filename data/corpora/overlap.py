@@ -17,7 +17,7 @@ ENOUGH = 4
 
 
 def _runs(text: str) -> set[int]:
-    """Runs of eight words, blind to case, punctuation and the way clitics are split off."""
+    """Each run of eight words, ignoring case, punctuation and the way clitics are split off."""
     words = re.findall(r"[^\W_]{3,}", re.sub(r"n\s*['’]\s*t\b", " ", text.lower()))
     return {hash(tuple(words[start : start + RUN])) for start in range(len(words) - RUN + 1)}
 

@@ -37,7 +37,7 @@ def read_ucca(data: Path, split: str) -> Iterator[Passage]:
 
 
 def _main_token(node: Element, nodes: dict[str, Element]) -> int | None:
-    """Follow process, state and centre edges down to a word. An implicit predicate has none."""
+    """The word reached by following process, state and centre edges down. An implicit predicate has none."""
     if node.attrib["ID"].startswith("0."):
         return int(node.attrib["ID"][2:]) - 1
     for kind in ("P", "S", "C", "Terminal"):

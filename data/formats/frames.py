@@ -17,7 +17,7 @@ class Example(NamedTuple):
 
 
 def roleset_key(roleset: str) -> str:
-    """PropBank writes `have-org-role.91` where the corpora write `have_org_role.91`."""
+    """A roleset's name in one spelling: PropBank has `have-org-role.91` for the corpora's `have_org_role.91`."""
     return roleset.replace("-", "_")
 
 

@@ -37,7 +37,7 @@ def jsonl_items(lines: Iterable[str], name: str, stem: str, fields: Fields = USU
 
 
 def _refuse_plain_json(first: str, name: str) -> None:
-    """One error for the file, in place of one for each of its lines."""
+    """Refuse a file that is ordinary JSON with one error, in place of one for each line."""
     if first.startswith("[") or first == "{":
         kind = "one JSON object over several lines" if first == "{" else "a JSON array"
         raise ArglinkError(
@@ -73,7 +73,7 @@ def _parse(line: str, place: str) -> dict[str, Any]:
 
 
 def _number(written: str) -> int | float:
-    """Tables export whole numbers as `3.0`."""
+    """Parse a number, taking `3.0` as 3, since tables export whole numbers that way."""
     return int(written[:-2]) if written.endswith(".0") else float(written)
 
 

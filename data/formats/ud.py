@@ -17,7 +17,7 @@ TAGS = {
 
 
 def foreign_relations(relations: Iterable[str]) -> list[str]:
-    """Those that version 2 of Universal Dependencies does not have."""
+    """The relations that version 2 of Universal Dependencies does not have."""
     return sorted({name for name in relations if name.lower().partition(":")[0] not in RELATIONS})
 
 
@@ -35,7 +35,7 @@ def in_cycle(heads: Sequence[int]) -> int | None:
 
 
 def mark_blank_features(syntax: Sequence[Analysis]) -> tuple[Analysis, ...]:
-    """Where no word at all has features, they were not annotated."""
+    """Mark the features as not annotated, if no word has any."""
     if any(word.features for word in syntax):
         return tuple(syntax)
     return tuple(word._replace(features=BLANK) for word in syntax)

@@ -26,7 +26,7 @@ def training_corpora(data: Path) -> list[Path]:
 
 
 def labelled_documents(corpora: Corpora) -> Iterator[tuple[Document, Answers]]:
-    """Every file's labels are checked before the first document is given."""
+    """Each document with its gold answers. All the labels are checked before the first is given."""
     paths = paths_of(corpora)
     documents = [document for path in paths for document in read_corpus(path)]
     answers = [read_answers(file) for path in paths for file in label_files(path)]

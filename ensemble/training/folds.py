@@ -16,7 +16,7 @@ Learner = Callable[[pd.DataFrame], Decider]
 
 
 def assign_folds(table: pd.DataFrame, folds: int = 5, seed: int = 0) -> np.ndarray:
-    """Each row's fold. Each corpus is dealt out evenly, and a second annotation stays with its twin."""
+    """Each row's fold. Each corpus is spread evenly over the folds, and annotations of one text share a fold."""
     groups, names = pd.MultiIndex.from_frame(table[["corpus", "document"]]).factorize()
     units = sorted({(corpus, twin(document)) for corpus, document in names})
     if not 2 <= folds <= len(units):
@@ -90,6 +90,7 @@ def held_out_decisions(
 
 
 def check_apart(training: pd.DataFrame, scored: pd.DataFrame) -> None:
+    """Refuse a document, or a second annotation of it, that would be both trained on and scored."""
     names = [
         {(c, twin(d)) for c, d in t[["corpus", "document"]].drop_duplicates().to_numpy()}
         for t in (training, scored)

@@ -1,5 +1,6 @@
 """What a result depends on shows in its signature."""
 
+import json
 import os
 import re
 import subprocess
@@ -150,3 +151,16 @@ def test_a_stored_table_keeps_its_origin(made, table, tmp_path, caplog):
     assert arglink.explain(model=made, corpus=paths[1]).signature == both
     arglink.train(paths[1], made)
     assert "scores to train on are by second:123" in caplog.text
+
+
+def test_a_batch_is_done_again_when_the_users_taxonomy_changes(model, tmp_path):
+    (tmp_path / "note.txt").write_text("Ines left for Porto. She arrived.")
+
+    def run(name):
+        own = arglink.load(taxonomy=lambda role: name)
+        own.scorer = model.scorer
+        summary = arglink.link_files(tmp_path / "note.txt", tmp_path / "out", model=own, all=True)
+        first = json.loads((tmp_path / "out/note.jsonl").read_text().splitlines()[0])
+        return summary.done, first["construction"]
+
+    assert [run(name) for name in ("one", "one", "two")] == [(1, "one"), (0, "one"), (1, "two")]
