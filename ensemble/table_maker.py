@@ -20,6 +20,7 @@ from ..submodels.discourse import Discourse
 from ..submodels.features.syntax import syntactic_context
 from ..submodels.gap import Gap
 from ..submodels.protocol import Submodel
+from ..submodels.tuned.discourse import Toolkit
 from .constructions import role_class
 from .parts import Parts
 from .table import CANDIDATE_COLUMNS, RESERVED, ROLE_COLUMNS, read_table, write_table
@@ -43,6 +44,10 @@ class TableMaker:
     def annotator(self) -> Annotator:
         return Annotator(self.parts.folder, self.device, self.parts.design.encoders[0])
 
+    @cached_property
+    def toolkit(self) -> Toolkit:
+        return Toolkit(self.annotator, self.parts.folder, self.parts.design, self.device, self.precision)
+
     def submodel(self, name: str) -> Submodel:
         if name not in self._submodels:
             self._submodels[name] = self.parts.design.load(name, self.parts.folder)
@@ -50,6 +55,8 @@ class TableMaker:
 
     def discourse(self, document: Document, *, cache: bool = False) -> Discourse:
         """The document, annotated. With `cache`, what is costly to compute about it is kept on disk."""
+        if self.parts.design.tuned:
+            return self.toolkit.discourse(document, cache=cache)
         annotated, vectors = self.annotator.annotate(document, cache=cache)
         encoder = load_encoder(self.device, self.parts.design.encoders[0], self.precision)
         return Discourse(annotated, vectors, self.annotator.lexicon, encoder)

@@ -34,7 +34,7 @@ PRETRAINED = {
 """Trained on other tasks than linking, and on gaps that were made by taking an argument out."""
 MODEL1 = tuple(PRETRAINED)[:6]
 """O'Gorman's six."""
-PRIORS = ("selectional_preference", "narrative", "referentiality", "cloze")
+PRIORS = ("selectional_preference", "referentiality", "cloze")
 """The pretrained parts that the tuned submodels take evidence from."""
 SELECTION = ("folds", "tuned_status", "referential_status", "pruner", *PRIORS)
 """The parts by which a tuned model lists roles, finds candidates and describes them."""
@@ -43,12 +43,19 @@ SELECTION = ("folds", "tuned_status", "referential_status", "pruner", *PRIORS)
 def _tuned(size: str) -> dict[str, Entry]:
     cloze, whether, together = (f"{name}{size}" for name in ("tuned_cloze", "recoverability", "exclusion"))
     return {
-        **{name: Entry("tuned.rankers:Ranker", (f"tuned_{name}",)) for name in MODEL1[:5]},
-        "referential_status": Entry("tuned.columns:StatusColumn", ("tuned_status",)),
-        "cloze": Entry("tuned.rankers:Ranker", (cloze,)),
+        **{name: Entry("tuned.rankers:Ranker", (f"tuned_{name}",)) for name in MODEL1[:3]},
+        **{name: Entry("tuned.rankers:FeatureRanker", (f"tuned_{name}",)) for name in MODEL1[3:5]},
+        "referential_status": Entry("tuned.rankers:StatusColumn", ("tuned_status",)),
+        "cloze": Entry("tuned.rankers:MaskRanker", (cloze,)),
         "recoverability": Entry("tuned.joint:Recoverability", (whether, cloze)),
         "exclusion": Entry("tuned.joint:Exclusion", (together, whether, cloze)),
     }
+
+
+def tuned_parts(size: str) -> list[str]:
+    """In the order in which they are trained."""
+    own = (part for entry in _tuned(size).values() for part in entry.parts[:1])
+    return list(dict.fromkeys(["folds", "tuned_status", "pruner", *own]))
 
 
 class Design(NamedTuple):

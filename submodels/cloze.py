@@ -12,7 +12,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from ..annotate.coreference.antecedents import PRONOUNS, is_coordination
 from ..annotate.coreference.speakers import PERSONS
-from ..annotate.encoder.roberta import Memory, windows
+from ..annotate.encoder.roberta import Encoder, Memory, windows
 from ..annotate.encoder.spec import BASE
 from ..annotate.part import Part, drop_out
 from ..annotate.syntax.tree import child, feature
@@ -35,6 +35,17 @@ FORMS = {
     sort: [form for form, s in (PERSONS | PRONOUNS).items() if s == sort]
     for sort in ("I", "we", "you", "he", "she", "it", "they", "this")
 }
+
+
+def pronoun_pieces(encoder: Encoder) -> dict[str, list[int]]:
+    """For each sort of pronoun, those of its forms that are one piece."""
+    spellings = {
+        sort: [f" {word}" for form in forms for word in (form, form.title())] for sort, forms in FORMS.items()
+    }
+    return {
+        sort: [ids[0] for ids in map(encoder.split, words) if len(ids) == 1]
+        for sort, words in spellings.items()
+    }
 
 
 class Cloze(Part):
@@ -102,16 +113,7 @@ class _Window(Window):
     def __init__(self, discourse: Discourse, pieces: list[list[int]], tokens: range) -> None:
         super().__init__(discourse.encoder, pieces, tokens)
         self.discourse = discourse
-        split = discourse.encoder.split
-        self.forms = {
-            sort: [
-                ids[0]
-                for form in forms
-                for ids in (split(f" {form}"), split(f" {form.title()}"))
-                if len(ids) == 1
-            ]
-            for sort, forms in FORMS.items()
-        }
+        self.forms = pronoun_pieces(discourse.encoder)
 
     def ask(self, edits: list[Edit], memory: Memory) -> tuple[Tensor, Tensor]:
         """For each edit, the mask's log probabilities of pieces, and each head's attention to the window."""

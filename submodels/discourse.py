@@ -53,6 +53,9 @@ class Discourse:
         entities: Chains of mentions, and then events. A candidate's `entity` is a place in this list.
     """
 
+    exact = False
+    """Whether a listed role that is also a missing one is taken at its place, whatever word stands there."""
+
     def __init__(self, document: Document, vectors: Tensor, lexicon: Lexicon, encoder: Encoder) -> None:
         self.document, self.vectors, self.lexicon, self.encoder = document, vectors, lexicon, encoder
         self.speech = find_speech(document)
@@ -73,6 +76,8 @@ class Discourse:
         )
         self.entity_at = {head: number for head, _, number, _ in reversed(ordered)}
         """The entity of the shortest mention that a token heads."""
+        self.ordered = [(number, mention) for _, _, number, mention in ordered]
+        """Every mention after its entity, in the order of their heads."""
         self._heads = np.array([row[0] for row in ordered], int)
         self._owners = np.array([row[2] for row in ordered], int)
         self._weights = np.array([self._weight(row[3]) for row in ordered])
@@ -100,17 +105,26 @@ class Discourse:
             if name not in dict(arguments)
         ]
 
-    def gaps(self) -> list[Gap]:
-        """Each of `roles`, with its candidates."""
-        document = self.document
-        tokens = [
-            document.sentences[role.predicate.sentence][role.predicate.start]
-            if document.roles is None
-            else predicate_token(document, role, self.lexicon)
-            for role in self.roles
-        ]
-        candidates = {token: self.candidates(token) for token in set(tokens)}
-        return [Gap(role, token, candidates[token]) for role, token in zip(self.roles, tokens)]
+    def gaps(self, roles: Sequence[Role] | None = None) -> list[Gap]:
+        """Each of `roles`, or of the given ones among them, with its candidates."""
+        roles = self.roles if roles is None else roles
+        tokens = [self.token_of(role) for role in roles]
+        distinct = sorted(set(tokens))
+        candidates = dict(zip(distinct, self.candidates_at(distinct)))
+        return [Gap(role, token, candidates[token]) for role, token in zip(roles, tokens)]
+
+    def token_of(self, role: Role) -> int:
+        """A role's predicate. Only a listed one can be a little off."""
+        if role in self._missing:
+            return self.document.sentences[role.predicate.sentence][role.predicate.start]
+        return predicate_token(self.document, role, self.lexicon)
+
+    def hopeless(self, role: Role) -> bool:
+        """Whether a role is so unlikely to have a filler that a search for links may skip it."""
+        return False
+
+    def candidates_at(self, tokens: Sequence[int]) -> list[tuple[Candidate, ...]]:
+        return [self.candidates(token) for token in tokens]
 
     def candidates(self, token: int, hidden: Mention | None = None) -> tuple[Candidate, ...]:
         """The entities that a cheap score ranks first: many mentions, close by, and mostly before."""
@@ -177,6 +191,11 @@ class Discourse:
             places, mention.head - TOPIC_REACH
         )
         return near - bool(hidden and self.document.parse[hidden.head].lemma.lower() == word.lemma.lower())
+
+    @cached_property
+    def _missing(self) -> set[Role]:
+        """The missing roles, where they are exactly where they are said to be."""
+        return set(self.missing_roles) if self.document.roles is None or self.exact else set()
 
     @cached_property
     def _places(self) -> dict[str, list[int]]:

@@ -12,7 +12,6 @@ from torch.nn.functional import gelu
 from ..annotate.part import Features, Part, Projection
 from ..data.corpora.framenet import INTERPRETATIONS
 from ..data.corpora.ucca import TYPES
-from ..data.document import Role
 from .discourse import Discourse
 from .features.status import Occurrence, context_features, role_features
 from .gap import Gap
@@ -97,14 +96,10 @@ class ReferentialStatus(Part):
         odds = self(cases).recoverable
         return torch.cat([odds, odds.mean(1, keepdim=True)], 1)[range(len(cases)), members].numpy()
 
-    def describe(
-        self, discourse: Discourse, gaps: Sequence[Gap], roles: Sequence[Role] | None = None
-    ) -> list[tuple[list[str], list[str]]]:
-        """The features of each gap's role, and of its context. Rolesets are counted in `roles`, or else in the list."""
+    def describe(self, discourse: Discourse, gaps: Sequence[Gap]) -> list[tuple[list[str], list[str]]]:
+        """The features of each gap's role, and of its context."""
         document = discourse.document
-        repeats = Counter(
-            roleset for _, roleset in {role[:2] for role in (discourse.roles if roles is None else roles)}
-        )
+        repeats = Counter(roleset for _, roleset in {role[:2] for role in discourse.roles})
         described = []
         for (_, roleset, name), token, _, _ in gaps:
             found = Occurrence(

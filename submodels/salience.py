@@ -19,24 +19,44 @@ PEOPLE = {"I", "we", "you", "he", "she"}
 SCALE = [0, *(int(1.5 * math.log2(number + 1)) for number in range(1, 700))]
 
 
-def _scale(number: int) -> int:
+def scale(number: int) -> int:
     return SCALE[min(number, len(SCALE) - 1)]
 
 
 def describe(discourse: Discourse, gap: Gap) -> list[list[str]]:
     """The same number of features for each candidate."""
     document, token, name = discourse.document, gap.token, gap.role.name
-    here, turn = document.sentence_of(token), discourse.speech.at(token)
-    routes, slot = paths(document, token, 4), discourse.lexicon.slot(gap.role.roleset, name)
-    verbal = document.parse[token].tag == "VERB"
+    slot, quoted = discourse.lexicon.slot(gap.role.roleset, name), discourse.speech.at(token).quoted
     shared = [
         f"role={name},{slot.tag}",
         f"verbnet={slot.verbnet}",
         f"predicate={document.parse[token].tag},{base_relation(document, token)}",
     ]
     rows = []
+    for (entity, _), place in zip(gap.candidates, place_features(discourse, gap)):
+        events = discourse.events(entity, gap)
+        earlier = [event for event in events if event.token < token]
+        rows.append(
+            [
+                *shared,
+                *place,
+                f"last role={earlier[-1].role if earlier else None},{name}",
+                f"parallel roles={min(sum(event.role == name for event in earlier), 4)}",
+                f"fills another role={any(event.token == token and event.role != name for event in events)}",
+                f"participant={','.join(sorted(discourse.participant(entity, gap)))},{quoted}",
+            ]
+        )
+    return rows
+
+
+def place_features(discourse: Discourse, gap: Gap) -> list[list[str]]:
+    """For each candidate, where its mentions stand. These are the same for all the roles of a predicate."""
+    document, token = discourse.document, gap.token
+    here, turn = document.sentence_of(token), discourse.speech.at(token)
+    routes, verbal = paths(document, token, 4), document.parse[token].tag == "VERB"
+    rows = []
     for entity, best in gap.candidates:
-        mentions, events = discourse.mentions(entity, token, gap.hidden), discourse.events(entity, gap)
+        mentions = discourse.mentions(entity, token, gap.hidden)
         before = [mention.head for mention in mentions if mention.head < token]
         after = [mention.head for mention in mentions if mention.head > token]
         last, following = (
@@ -44,21 +64,19 @@ def describe(discourse: Discourse, gap: Gap) -> list[list[str]]:
             document.parse[after[0]] if after else None,
         )
         route = min((routes[m.head] for m in mentions if m.head in routes), key=len, default=())
-        earlier = [event for event in events if event.token < token]
         sorts = {discourse.kinds[mention] for mention in mentions}
         voice = discourse.speech.at(best.head)
         rows.append(
             [
-                *shared,
                 f"kind={discourse.kinds[best]}",
                 f"person,name,thing={not PEOPLE.isdisjoint(sorts)},{'name' in sorts},{bool(sorts & {'it', 'they'})}",
-                f"words since={_scale(token - before[-1]) if before else None}",
-                f"words until={_scale(after[0] - token) if after else None}",
-                f"sentences since={_scale(here - document.sentence_of(before[-1])) if before else None}",
-                f"words since the mention before={_scale(token - before[-2]) if len(before) > 1 else None}",
-                f"mentions before={_scale(len(before))}",
-                f"mentions after={_scale(len(after))}",
-                f"its word comes={_scale(discourse.topicality(best, gap.hidden))}",
+                f"words since={scale(token - before[-1]) if before else None}",
+                f"words until={scale(after[0] - token) if after else None}",
+                f"sentences since={scale(here - document.sentence_of(before[-1])) if before else None}",
+                f"words since the mention before={scale(token - before[-2]) if len(before) > 1 else None}",
+                f"mentions before={scale(len(before))}",
+                f"mentions after={scale(len(after))}",
+                f"its word comes={scale(discourse.topicality(best, gap.hidden))}",
                 f"recent mentions={sum(token - head < 60 for head in before)}",
                 f"last relation={last and last.relation}",
                 f"next relation={following and following.relation}",
@@ -66,10 +84,6 @@ def describe(discourse: Discourse, gap: Gap) -> list[list[str]]:
                 f"last marker={marker(document, before[-1]) if before else None}",
                 f"route={' '.join(step.split(':')[0] for step in route)}",
                 f"route ends={len(route)},{''.join(route[-1:])},{verbal}",
-                f"last role={earlier[-1].role if earlier else None},{name}",
-                f"parallel roles={min(sum(event.role == name for event in earlier), 4)}",
-                f"fills another role={any(event.token == token and event.role != name for event in events)}",
-                f"participant={','.join(sorted(discourse.participant(entity, gap)))},{turn.quoted}",
                 f"voice={voice.speaker == turn.speaker},{voice.quoted},{turn.quoted}",
                 f"phrase={best.start <= token < best.end},{child(document, best.head, 'cop') is not None}",
             ]

@@ -135,6 +135,9 @@ class Encoder:
         starts = torch.tensor(list(accumulate(map(len, pieces), initial=0))[:-1], dtype=torch.long)
         return functional.embedding_bag(flat, self._table, starts.to(self.device)).cpu()
 
+    def piece_embeddings(self, pieces: Tensor) -> Tensor:
+        return self._table[pieces].cpu()
+
     @torch.no_grad()
     def run(self, ids: Sequence[int], layers: int | None = None) -> tuple[list[Tensor], Memory]:
         """A plain pass: the embeddings and the output of so many layers, and their keys and values."""

@@ -1,6 +1,6 @@
 """Explicit semantic roles: predicates, their rolesets, and the heads of their numbered arguments."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import torch
@@ -34,6 +34,14 @@ class Frame(NamedTuple):
     roles: list[list[Any]]
     candidates: list[int]
     pairs: list[list[Any]]
+
+
+class Certainty(NamedTuple):
+    """The labeller's probabilities that a word is a predicate, that it has its sense, and that each role is unfilled."""
+
+    predicate: float
+    sense: float
+    unfilled: dict[str, float]
 
 
 def senses(document: Document, token: int, lexicon: Lexicon, seen: Mapping[str, list[str]]) -> list[str]:
@@ -169,22 +177,60 @@ class Labeller(Part):
     ) -> tuple[Predicate, ...]:
         """All predicates. The given tokens are among them, with their rolesets if those are given too."""
         predicates: list[Predicate] = []
-        for first in range(0, len(document.sentences), 32):
-            group = document.sentences[first : first + 32]
-            tokens = range(group[0].start, group[-1].stop)
-            states = self.read(vectors[tokens.start : tokens.stop])
+        for tokens, states in self._stretches(document, vectors):
             rolesets = self._rolesets(document, tokens, states, lexicon, given)
-            frames = [
-                describe_frame(document, token, roleset, lexicon) for token, roleset in rolesets.items()
-            ]
-            local = [shift(self.number_frame(frame), -tokens.start) for frame in frames]
-            for frame, scores in zip(frames, self.score_arguments(states, local) if frames else ()):
-                names = role_names(rolesets[frame.token], lexicon)
-                shares, picks = scores[: len(names)].softmax(1).max(1)
+            for frame, names, scores in self._frames(document, tokens, states, lexicon, rolesets):
+                shares, picks = scores.softmax(1).max(1)
                 heads = {int(picks[role]): names[role] for role in shares.argsort().tolist()}
                 arguments = sorted((name, frame.candidates[pick - 1]) for pick, name in heads.items() if pick)
                 predicates.append(Predicate(frame.token, rolesets[frame.token], tuple(arguments)))
         return tuple(predicates)
+
+    def certainty(self, document: Document, vectors: Tensor, lexicon: Lexicon) -> dict[int, Certainty]:
+        """For each of the predicates that a document has, by its token."""
+        known, found = {predicate.token: predicate.roleset for predicate in document.predicates or ()}, {}
+        for tokens, states in self._stretches(document, vectors):
+            rolesets = {token: known[token] for token in tokens if token in known}
+            options = {token: senses(document, token, lexicon, self.settings["seen"]) for token in rolesets}
+            words = {}
+            for token, shares in self._senses(document, tokens, states, lexicon, options):
+                sense = dict(zip(options[token], shares[1:].tolist())).get(rolesets[token], 0.0)
+                words[token] = 1 - float(shares[0]), min(sense / max(1 - float(shares[0]), 1e-6), 1.0)
+            for frame, names, scores in self._frames(document, tokens, states, lexicon, rolesets):
+                unfilled = dict(zip(names, scores.softmax(1)[:, 0].tolist()))
+                found[frame.token] = Certainty(*words.get(frame.token, (0.5, 0.5)), unfilled)
+        return found
+
+    def _stretches(self, document: Document, vectors: Tensor) -> Iterator[tuple[range, Tensor]]:
+        for first in range(0, len(document.sentences), 32):
+            group = document.sentences[first : first + 32]
+            yield range(group[0].start, group[-1].stop), self.read(vectors[group[0].start : group[-1].stop])
+
+    def _frames(
+        self, document: Document, tokens: range, states: Tensor, lexicon: Lexicon, rolesets: Mapping[int, str]
+    ) -> Iterator[tuple[Frame, Sequence[str], Tensor]]:
+        """Each predicate's frame, the names of its roles, and their scores."""
+        frames = [describe_frame(document, token, roleset, lexicon) for token, roleset in rolesets.items()]
+        local = [shift(self.number_frame(frame), -tokens.start) for frame in frames]
+        for frame, scores in zip(frames, self.score_arguments(states, local) if frames else ()):
+            names = role_names(rolesets[frame.token], lexicon)
+            yield frame, names, scores[: len(names)]
+
+    def _senses(
+        self,
+        document: Document,
+        tokens: range,
+        states: Tensor,
+        lexicon: Lexicon,
+        options: Mapping[int, list[str]],
+    ) -> Iterator[tuple[int, Tensor]]:
+        """Each word that has options, with its probabilities of being no predicate and of each option."""
+        choices = [
+            describe_choice(document, token, found, lexicon) for token, found in options.items() if found
+        ]
+        local = [self.number_choice(choice)._replace(token=choice.token - tokens.start) for choice in choices]
+        shares = self.score_senses(states, local).softmax(1) if choices else ()
+        return zip((choice.token for choice in choices), shares)
 
     def _rolesets(
         self,
@@ -200,13 +246,9 @@ class Labeller(Part):
                 rolesets[token] = given[token] or f"{document.parse[token].lemma.lower()}.01"
             if not given.get(token) and (token in given or document.parse[token].tag in PREDICATE_TAGS):
                 options[token] = senses(document, token, lexicon, self.settings["seen"])
-        choices = [
-            describe_choice(document, token, found, lexicon) for token, found in options.items() if found
-        ]
-        local = [self.number_choice(choice)._replace(token=choice.token - tokens.start) for choice in choices]
-        for choice, shares in zip(choices, self.score_senses(states, local).softmax(1) if choices else ()):
-            if choice.token in given or shares[0] < 0.5:
-                rolesets[choice.token] = options[choice.token][int(shares[1:].argmax())]
+        for token, shares in self._senses(document, tokens, states, lexicon, options):
+            if token in given or shares[0] < 0.5:
+                rolesets[token] = options[token][int(shares[1:].argmax())]
         return dict(sorted(rolesets.items()))
 
 

@@ -1,0 +1,1 @@
+"""Training the tuned parts on real gaps."""

@@ -1,0 +1,109 @@
+"""The labelled documents that the tuned parts learn from, annotated as new text would be."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ....annotate.annotator import Annotator
+from ....data.document import Document, Role
+from ....data.formats.isrl import Answers, label_files, read_answers, read_corpus
+from ....data.location import locate
+from ....data.progress import track
+from ...catalogue import Design
+from ...features.arrays import by_candidate
+from ...features.pairs import CANDIDATES
+from ...gap import Gap
+from ...tuned.discourse import Toolkit, TunedDiscourse
+from ...tuned.evidence import Evidence
+
+OPEN = "openroles"
+PEOPLE_WEIGHT = 3.0
+"""A link that people labelled counts as so many model-labelled ones."""
+
+
+def people_corpora(data: Path) -> list[Path]:
+    isrl, msamr = locate(data, "isrl") / "data", locate(data, "msamr-open") / "data"
+    return [isrl / "train" / "semeval", msamr / "train" / "msamr", msamr / "validation" / "msamr"]
+
+
+def open_corpus(data: Path, split: str, name: str = OPEN) -> Path:
+    return locate(data, OPEN) / "data" / split / name
+
+
+def as_new_text(toolkit: Toolkit, document: Document) -> Document:
+    """A document of openroles with our own annotation, and with those of its roles that we would list ourselves."""
+    found, labelled = toolkit.discourse(replace(document, roles=None), cache=True), set(document.roles or ())
+    return replace(found.document, roles=tuple(role for role in found.missing_roles if role in labelled))
+
+
+class Lesson:
+    """One document with its answers."""
+
+    def __init__(self, discourse: TunedDiscourse, answers: Answers) -> None:
+        self.discourse, self.answers = discourse, answers
+        self.open = discourse.document.corpus == OPEN
+        self.weight = 1.0 if self.open else PEOPLE_WEIGHT
+
+    @cached_property
+    def gaps(self) -> list[Gap]:
+        return [gap for gap in self.discourse.gaps() if gap.candidates]
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        return Evidence(self.discourse, self.gaps)
+
+    @cached_property
+    def recoverable(self) -> Tensor:
+        return torch.tensor([self.answers[gap.role].recoverable for gap in self.gaps])
+
+    @cached_property
+    def credits(self) -> Tensor:
+        """What each candidate of each gap would earn."""
+        rows = [
+            self.credit(gap.role, *np.array([found.mention[:2] for found in gap.candidates]).T)
+            for gap in self.gaps
+        ]
+        return by_candidate(torch.from_numpy(np.concatenate(rows)), map(len, rows), CANDIDATES)
+
+    def credit(self, role: Role, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """The best Dice overlap of each span with one of the role's gold mentions."""
+        sentences = self.discourse.document.sentences
+        gold = [
+            (sentences[n].start + start, sentences[n].start + end)
+            for n, start, end in self.answers[role].mentions
+            if n < len(sentences)
+        ]
+        first, last = np.array(gold, int).reshape(-1, 2).T[..., None]
+        shared = np.minimum(ends, last) - np.maximum(starts, first)
+        return (2 * shared / (ends - starts + last - first)).max(0, initial=0).astype(np.float32)
+
+
+class Course:
+    """What every tuned part is trained with. One course can train many, and then annotates each document once."""
+
+    def __init__(
+        self, data: Path, parts: Path, design: Design, device: str = "cpu", precision: str = "auto"
+    ) -> None:
+        self.data = data
+        self.toolkit = Toolkit(Annotator(parts, device, design.encoders[0]), parts, design, device, precision)
+
+    @cached_property
+    def train(self) -> list[Lesson]:
+        return list(self._lessons([open_corpus(self.data, "train"), *people_corpora(self.data)]))
+
+    @cached_property
+    def dev(self) -> list[Lesson]:
+        return list(self._lessons([open_corpus(self.data, "dev")]))
+
+    def _lessons(self, corpora: Sequence[Path]) -> Iterator[Lesson]:
+        for corpus in corpora:
+            files = label_files(corpus)
+            for file, document in track(zip(files, read_corpus(corpus)), corpus.name, len(files)):
+                document = as_new_text(self.toolkit, document) if document.corpus == OPEN else document
+                if document.roles:
+                    yield Lesson(self.toolkit.discourse(document, cache=True), read_answers(file))

@@ -1,0 +1,126 @@
+"""The tuned submodels that rank a role's candidates, with the evidence that each may read, and referential status."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..cloze import Cloze
+from ..discourse import Discourse
+from ..features.realisation import Edit
+from ..gap import Gap
+from .evidence import Evidence, evidence_for
+from .network import Committee, Recipe, log_shares
+from .status import Status
+
+PAIR_NAMES = ("place", "form", "kind", "person", "history", "echo", "stated")
+RECIPES = {
+    "selectional_preference": Recipe(
+        ["lexical"], {"verb": 48}, ["kind"], {"noun_vector": 96, "pretrained_selectional_preference": 0}, 32
+    ),
+    "narrative": Recipe(["lexical"], {}, ["history", "echo"], {"likeness": 0}, 16),
+    "deixis": Recipe(["lexical", "context"], {}, ["person"], {}, 16),
+    "referentiality": Recipe(["corpus"], {}, ["form"], {"pretrained_referentiality": 0}, 16),
+    "salience": Recipe(["context", "corpus"], {}, ["place"], {}, 32),
+}
+
+
+def cloze_recipe(encoders: int) -> Recipe:
+    """The cloze reads the masks, and beside them all that the five others read."""
+    role = {"predicate": 64} | {
+        f"{key}{n}": kept for n in range(encoders) for key, kept in (("mask", 128), ("pronouns", 0))
+    }
+    pair = {key: 0 for recipe in RECIPES.values() for key in recipe.pair_values} | {
+        "noun_vector": 32,
+        "head_vector": 96,
+    }
+    pair |= {f"{key}{n}": 0 for n in range(encoders) for key in ("attention", "words")}
+    return Recipe(["lexical", "context", "corpus"], role, PAIR_NAMES, pair, 64)
+
+
+class Ranker(Committee):
+    """It gives log probabilities over a gap's candidates."""
+
+    def shares(self, evidence: Evidence) -> Tensor:
+        if self.name not in evidence.scores:
+            outputs = self(self.inputs(evidence), evidence["fold"])
+            evidence.scores[self.name] = log_shares(outputs[..., 0], evidence["present"])
+        return evidence.scores[self.name]
+
+    def score(self, discourse: Discourse, gaps: Sequence[Gap]) -> list[np.ndarray]:
+        evidence = evidence_for(discourse, gaps)
+        return evidence.split(self.shares(evidence))
+
+
+class MaskRanker(Ranker):
+    def edits(self, discourse: Any, gap: Gap) -> tuple[Edit, Edit]:
+        return discourse.toolkit.part(Cloze).edits(discourse, gap)
+
+
+class FeatureRanker(Ranker):
+    """A ranker whose score can be split over the named features of a candidate."""
+
+    def features(self, discourse: Any, gap: Gap, place: int) -> list[str]:
+        (group,) = self.recipe.pair_names
+        describer = discourse.pair_describer
+        return describer.names(gap, group)[place][: describer.of_predicate[group][1]]
+
+    def score_features(self, discourse: Discourse, gap: Gap, place: int, kept: np.ndarray) -> np.ndarray:
+        """The score with only some of `features`, for each row of `kept`. The other candidates keep theirs."""
+        evidence = evidence_for(discourse, [gap])
+        inputs, folds = self.inputs(evidence).rows(slice(1)), evidence["fold"][:1]
+        others = inputs.present[0] & (torch.arange(inputs.present.shape[1]) != place)
+        rivals = self(inputs, folds)[0, others, 0].logsumexp(0)
+        columns = [place] * len(kept)
+        names, values, present = (tensor[:, columns] for tensor in inputs[2:])
+        names[0, :, 1 : 1 + kept.shape[1]] *= torch.from_numpy(kept)
+        own = self(inputs._replace(pair_names=names, pair_values=values, present=present), folds)[0, :, 0]
+        return (own - torch.logaddexp(own, rivals)).numpy()
+
+
+class StatusColumn:
+    """Referential status as a column: the log odds of being recoverable, the same for all of a role's candidates."""
+
+    name = "referential_status"
+    GROUPS = ("lexical", "context", "clause")
+
+    def __init__(self, status: Status) -> None:
+        self.status, self.measures = status, status.measures
+
+    @classmethod
+    def load(cls, folder: Path, name: str) -> "StatusColumn":
+        return cls(Status.load(folder, name))
+
+    def score(self, discourse: Any, gaps: Sequence[Gap]) -> list[np.ndarray]:
+        rows, arrays = discourse.rows(gaps), discourse.role_arrays
+        odds = self.status.odds(
+            discourse.outcomes[rows],
+            arrays["pretrained_status"][rows],
+            discourse.habits,
+            arrays["fold"][rows],
+        )
+        return [np.full(len(gap.candidates), value) for gap, value in zip(gaps, odds.tolist())]
+
+    def features(self, discourse: Any, gap: Gap, place: int) -> list[str]:
+        names = discourse.role_describer.names(gap)
+        return [
+            name for group in self.GROUPS for name in names[group][: discourse.role_arrays[group].shape[1]]
+        ]
+
+    def score_features(self, discourse: Any, gap: Gap, place: int, kept: np.ndarray) -> np.ndarray:
+        """The score with only some of `features`, for each row of `kept`. The encoder's vector is always kept."""
+        rows, whole = discourse.rows([gap]) * len(kept), discourse.role_arrays
+        arrays = {key: array[rows] for key, array in whole.items() if key != "predicate"}
+        arrays["predicate"] = whole["predicate"]._replace(
+            table=discourse.vectors[[gap.token]], rows=torch.zeros(len(kept), dtype=torch.long)
+        )
+        counts = [int(arrays[group][0].count_nonzero()) for group in self.GROUPS]
+        for group, keep in zip(self.GROUPS, torch.from_numpy(kept).split(counts, 1)):
+            arrays[group][:, : keep.shape[1]] *= keep
+        outcomes = self.status.outcomes(arrays, arrays["fold"])
+        return self.status.odds(
+            outcomes, arrays["pretrained_status"], discourse.habits, arrays["fold"]
+        ).numpy()
