@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..annotate.encoder.spec import BASE, EncoderSpec
+from ..annotate.encoder.spec import BASE, LARGE, EncoderSpec
 
 if TYPE_CHECKING:
     from .protocol import Submodel
@@ -87,3 +87,6 @@ class Design(NamedTuple):
     def from_json(cls, content: dict[str, Any]) -> "Design":
         first, *others = (EncoderSpec(**spec) for spec in content["encoders"])
         return cls(bool(content["tuned"]), (first, *others))
+
+
+TUNED, TUNED_LARGE = Design(True), Design(True, (BASE, LARGE))

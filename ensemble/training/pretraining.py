@@ -10,7 +10,10 @@ from ...annotate.training.context import TrainingContext
 from ...data.errors import ArglinkError
 from ...data.files import data_folder
 from ...data.lexicon import Lexicon
-from ..parts import ANNOTATION, Parts
+from ...submodels.catalogue import PRETRAINED, TUNED, TUNED_LARGE, Design, tuned_parts
+from ...submodels.training.tuned.lessons import Course
+from ...submodels.training.tuned.parts import train_part
+from ..parts import ANNOTATION
 
 
 def pretrain(
@@ -19,7 +22,7 @@ def pretrain(
     """Train one part of a model from the corpora.
 
     Args:
-        name: "lexicon", "syntax", "roles", "coreference", or a submodel.
+        name: "lexicon", "syntax", "roles", "coreference", a submodel, or a tuned part such as "pruner".
         out: The folder of parts to write to. It must hold those that this one builds on.
         data: The folder of corpora. By default `ARGLINK_DATA`, or else `data` in the cache.
         seed: Decides the initial weights and the order of the examples.
@@ -31,17 +34,38 @@ def pretrain(
     Example:
         print(arglink.pretrain("lexicon", "parts"))
     """
-    training = TrainingContext(data_folder(data), Path(out), seed, device)
-    Parts(training.parts).file(name)
-    if name == "deixis":
-        raise ArglinkError("deixis has no weights of its own: it is derived from selectional_preference")
-    if name == "lexicon":
-        lexicon = Lexicon.compile(training.data)
-        lexicon.save(training.parts)
-        return {"rolesets": len(lexicon.rolesets)}
-    random.seed(seed)
-    torch.manual_seed(seed)
-    package = "arglink.annotate.training" if name in ANNOTATION else "arglink.submodels.training"
-    part = import_module(f"{package}.{name}").pretrain(training)
-    part.save(training.parts)
-    return dict(part.measures)
+    return Trainer(data_folder(data), Path(out), seed, device).train(name)
+
+
+class Trainer:
+    """Trains parts into one folder. The tuned ones share their annotated documents."""
+
+    def __init__(self, data: Path, folder: Path, seed: int = 0, device: str = "cpu") -> None:
+        self.context = TrainingContext(data, folder, seed, device)
+        self._courses: dict[Design, Course] = {}
+
+    def train(self, name: str) -> dict[str, float]:
+        """Train a part and store it. The result is its held-out measures."""
+        context, design = self.context, TUNED_LARGE if name.endswith(TUNED_LARGE.size) else TUNED
+        names = dict.fromkeys(
+            [*ANNOTATION, *PRETRAINED, *tuned_parts(TUNED.size), *tuned_parts(TUNED_LARGE.size)]
+        )
+        if name not in names:
+            raise ArglinkError(f"there is no part named {name!r}; there are {', '.join(names)}")
+        if name == "deixis":
+            raise ArglinkError("deixis has no weights of its own: it is derived from selectional_preference")
+        if name == "lexicon":
+            lexicon = Lexicon.compile(context.data)
+            lexicon.save(context.parts)
+            return {"rolesets": len(lexicon.rolesets)}
+        random.seed(context.seed)
+        torch.manual_seed(context.seed)
+        if name in tuned_parts(design.size):
+            if design not in self._courses:
+                self._courses = {design: Course(context.data, context.parts, design, context.device)}
+            part = train_part(self._courses[design], name)
+        else:
+            package = "arglink.annotate.training" if name in ANNOTATION else "arglink.submodels.training"
+            part = import_module(f"{package}.{name}").pretrain(context)
+        part.save(context.parts)
+        return dict(part.measures)
