@@ -32,7 +32,7 @@ def as_model(model: ModelName) -> Model:
 
 
 def labelled_table(source: Source, model: ModelName, submodels: Sequence[Submodel] = ()) -> pd.DataFrame:
-    """The labelled score table of a source. A stored one loses the columns of built-in submodels that the model lacks."""
+    """The labelled score table of a source. A stored one loses the built-in submodels that the model lacks."""
     if isinstance(source, pd.DataFrame):
         if submodels:
             raise ArglinkError("a score table has no text for your submodels to read; give the corpus")
