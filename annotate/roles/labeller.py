@@ -37,7 +37,7 @@ class Frame(NamedTuple):
 
 
 class Certainty(NamedTuple):
-    """The labeller's probabilities that a word is a predicate, that it has its sense, and that each role is unfilled."""
+    """The labeller's probabilities of a word being a predicate, of its sense, and of each role being unfilled."""
 
     predicate: float
     sense: float

@@ -66,6 +66,6 @@ def _describe(
 
 
 def _best(scores: Tensor, places: Tensor) -> Tensor:
-    """From scores by question, edit and place, each candidate's best over its places, by question, candidate and edit."""
+    """From scores by question, edit and place: the best over a candidate's places, for each edit."""
     picked = scores.gather(2, places.flatten(1)[:, None].expand(-1, scores.shape[1], -1))
     return picked.unflatten(2, places.shape[1:]).amax(-1).mT

@@ -108,12 +108,13 @@ class PairDescriber:
             route = min((routes[head] for head in inside if head in routes), key=len, default=())
             ups = sum(step[0] == "^" for step in route)
             nearest = min(events, key=lambda event: abs(event.token - token), default=None)
+            governing = next((event.role for event in events if event.token == above), None)
             row += [
                 f"sentences away={max(min(document.sentence_of(best.head) - here, 4), -6)}",
                 f"mentions in the sentence={min(len(inside), 3)}",
                 f"route shape={ups},{len(route) - ups},{''.join(route[-1:])}",
                 f"route start={''.join(route[:1])},{''.join(route[-1:])}",
-                f"governor's role={next((e.role for e in events if e.token == above), None)},{base_relation(document, token)}",
+                f"governor's role={governing},{base_relation(document, token)}",
                 f"nearest role={nearest and nearest.role},{nearest and scale(abs(nearest.token - token)) // 2}",
                 f"times subject={min(sum(document.parse[m.head].relation == 'nsubj' for m in mentions), 5)}",
                 f"first mention={min(document.sentence_of(self.discourse.entities[entity][0].head), 3)}",
@@ -127,12 +128,12 @@ class PairDescriber:
         """Selectional preference: what sort of thing the entity is."""
         rows = []
         for found in near:
-            sorts = {self.discourse.kinds[mention] for mention in found.mentions}
+            head, sorts = found.best.head, {self.discourse.kinds[mention] for mention in found.mentions}
             rows.append(
                 [
                     f"sort={'event' in sorts},{not PEOPLE.isdisjoint(sorts)},{'name' in sorts}",
                     f"pronouns={','.join(sorted(sorts & FORMS.keys()))}",
-                    f"number={feature(self.document, found.best.head, 'Number')},{self.document.parse[found.best.head].tag}",
+                    f"number={feature(self.document, head, 'Number')},{self.document.parse[head].tag}",
                 ]
             )
         return rows
@@ -144,6 +145,8 @@ class PairDescriber:
         for found in near:
             used = ",".join(sorted(found.pronouns))
             nearest = min((abs(m.head - gap.token) for m in found.pronouns.values()), default=None)
+            called = {kinds[mention] for mention in found.mentions} & {"I", "we", "you"}
+            addressed = any(self.document.parse[m.head].relation == "vocative" for m in found.mentions)
             cues = (
                 speech.at(m.head + step).cue == m.head
                 for m in found.mentions
@@ -154,8 +157,8 @@ class PairDescriber:
                 [
                     f"is to the speaker={used}",
                     f"is to the speaker,quoted,close={used},{turn.quoted},{nearest is not None and nearest < 60}",
-                    f"anyone calls it={','.join(sorted({kinds[m] for m in found.mentions} & {'I', 'we', 'you'}))},{used}",
-                    f"speaks,is called={any(cues)},{any(self.document.parse[m.head].relation == 'vocative' for m in found.mentions)}",
+                    f"anyone calls it={','.join(sorted(called))},{used}",
+                    f"speaks,is called={any(cues)},{addressed}",
                 ]
             )
         return rows

@@ -160,7 +160,7 @@ def test_a_trained_model_is_stored_whole(model, tmp_path):
         ("model.json", lambda content: content.replace(b'"shared"', b'"other"'), "model.json is damaged"),
         (
             "model.json",
-            lambda content: content.replace(b'"format": 1', b'"format": 99'),
+            lambda content: content.replace(b'"format": 2', b'"format": 99'),
             "needs a newer arglink",
         ),
         ("parts/salience.safetensors", lambda content: content[:-9], "salience.safetensors is damaged"),
