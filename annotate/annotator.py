@@ -13,7 +13,7 @@ from ..data.document import Analysis, Document, Mention, Predicate, Role, Span
 from ..data.errors import ArglinkError
 from ..data.files import digest
 from ..data.lexicon import Lexicon
-from ..data.limits import check_document, check_size
+from ..data.limits import check_document, check_text
 from .cache import cached_json, cached_vectors, code_digest
 from .coreference.resolver import Resolver
 from .coreference.speakers import find_speech
@@ -51,7 +51,7 @@ class Annotator:
         return digest(encoder, parts, self.lexicon.rolesets, code_digest(*ANNOTATION_CODE))
 
     def tokenise(self, text: str, id: str) -> Document:
-        check_size(id, text)
+        check_text(id, text)
         return self.pipeline.tokenise(text, id)
 
     def annotate(self, document: Document, *, cache: bool = False) -> tuple[Document, Tensor]:
@@ -107,6 +107,11 @@ def complete_roles(document: Document, lexicon: Lexicon) -> tuple[Role, ...]:
         found = predicates.get(token, Predicate(token, ""))
         if not (roleset := role.roleset or found.roleset):
             raise ArglinkError(f"{document.id}: the predicate {document.words[token]!r} needs a roleset")
+        if role.roleset and not role.name and not lexicon.knows(roleset):
+            raise ArglinkError(
+                f"{document.id}: PropBank has no roleset {lexicon.with_nearest(roleset)}; "
+                "correct it, leave it out, or name the roles to resolve"
+            )
         missing = [name for name in role_names(roleset, lexicon) if name not in dict(found.arguments)]
         roles += [Role(role.predicate, roleset, name) for name in ([role.name] if role.name else missing)]
     return tuple(dict.fromkeys(roles))

@@ -1,31 +1,19 @@
 """The spaCy component. spaCy imports this module for every pipeline, so it imports little."""
 
-from typing import Any, NamedTuple
+import logging
 
 from spacy.language import Language
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 
 from .batch.job import Job, Settings
 from .data.errors import ArglinkError
 from .data.formats.item import Item
 from .data.formats.spacy_doc import check_scheme, from_doc
-from .data.versions import check_format
+from .data.inputs.language import NOT_ENGLISH, looks_english
+from .data.inputs.normalising import normalise_words
+from .doc_links import KEY, store_links, stored_links
 
-KEY, FORMAT = "arglink", 1
-
-
-class SpanLink(NamedTuple):
-    """A `Link` whose phrases are spans of the `Doc`. Candidates come with their probabilities."""
-
-    predicate: Span
-    roleset: str
-    role: str
-    role_name: str
-    construction: str
-    probability: float
-    filler: Span | None
-    reason: str | None
-    candidates: list[tuple[Span, float]]
+log = logging.getLogger("arglink")
 
 
 class Component:
@@ -35,10 +23,14 @@ class Component:
         self.job, self.use_parse = job, use_parse
 
     def __call__(self, doc: Doc) -> Doc:
-        outcome = self.job.run(Item.attempt("doc", "the Doc", lambda: from_doc(doc, self.use_parse)))
+        outcome = self.job.run(
+            Item.attempt("doc", "the Doc", lambda: normalise_words(from_doc(doc, self.use_parse)))
+        )
         if isinstance(outcome, ArglinkError):
             raise outcome
-        doc.user_data[KEY] = {"format": FORMAT, "links": [link.to_json() for link in outcome[1]]}
+        if not looks_english(doc.text):
+            log.warning("the Doc that starts %.40r %s", doc.text, NOT_ENGLISH)
+        store_links(doc, [link.to_json() for link in outcome[1]])
         return doc
 
 
@@ -67,29 +59,4 @@ def make_linker(
     return Component(Job(model, device, Settings(all, threshold, corpus)), use_parse)
 
 
-def _links(doc: Doc) -> list[SpanLink] | None:
-    stored = doc.user_data.get(KEY)
-    if stored is None:
-        return None
-    check_format(stored, FORMAT, "the record of links in the Doc")
-
-    def span(phrase: dict[str, int]) -> Any:
-        return doc.char_span(phrase["start"], phrase["end"], alignment_mode="expand")
-
-    return [
-        SpanLink(
-            span(row["predicate"]),
-            row["roleset"],
-            row["role"],
-            row["role_name"],
-            row["construction"],
-            row["probability"],
-            row["filler"] and span(row["filler"]),
-            row["reason"],
-            [(span(candidate), candidate["probability"]) for candidate in row["candidates"]],
-        )
-        for row in stored["links"]
-    ]
-
-
-Doc.set_extension(KEY, getter=_links, force=True)
+Doc.set_extension(KEY, getter=stored_links, setter=store_links, force=True)

@@ -1,6 +1,7 @@
 """Linking users' files."""
 
 import logging
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,6 +14,7 @@ from .data.formats.item import Item
 from .data.inputs.finding import Inputs, read_inputs
 from .data.inputs.options import InputOptions
 from .data.inputs.seen import distinct
+from .ensemble.rolesets import noting_rolesets
 
 if TYPE_CHECKING:
     from .ensemble.linker import Linker
@@ -68,7 +70,7 @@ def link_each(
     """
     job = Job(model, device, Settings(all, threshold, corpus, lower_names(predicates), lower_names(roles)))
     items = read_inputs(inputs, InputOptions(input_format, text_column, id_column, transcript))
-    return (_result(job, item) for item in distinct(items))
+    return (_result(job, item) for item in distinct(_checked(job, items)))
 
 
 def link_files(
@@ -112,7 +114,11 @@ def link_files(
     all = all or format == "brat"  # a corpus needs the roles that have no filler too
     job = Job(model, device, Settings(all, threshold, corpus, lower_names(predicates), lower_names(roles)))
     items = read_inputs(inputs, InputOptions(input_format, text_column, id_column, transcript), out=Path(out))
-    return run_batch(job, items, Path(out), FORMATS[format], scheduler)
+    return run_batch(job, _checked(job, items), Path(out), FORMATS[format], scheduler)
+
+
+def _checked(job: Job, items: Iterable[Item]) -> Iterator[Item]:
+    return noting_rolesets(items, (name for name in job.settings.predicates if re.search(r"\.\d+$", name)))
 
 
 def _result(job: Job, item: Item) -> Result:

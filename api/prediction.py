@@ -10,6 +10,7 @@ from .batch.job import Job, Settings
 from .batch.running import Summary, run_batch
 from .data.formats.isrl import label_files, read_corpus, read_document, source_file
 from .data.formats.item import Item
+from .ensemble.rolesets import noting_rolesets
 
 if TYPE_CHECKING:
     from .ensemble.linker import Linker
@@ -51,7 +52,7 @@ def predict(
     if not any(source_file(file).is_file() for file in files):
         read_corpus(corpus)  # says once, and not for each document, where the text belongs
     items = (Item.attempt(file.stem, str(file), partial(read_document, file)) for file in files)
-    summary = run_batch(job, items, Path(out), PREDICTIONS, scheduler, len(files))
+    summary = run_batch(job, noting_rolesets(items), Path(out), PREDICTIONS, scheduler, len(files))
     if not summary.failed:
         deque(read_corpus(corpus), maxlen=0)  # for its one warning, which counts the corpus's flaws
     return summary

@@ -4,6 +4,7 @@
 A document never holds the answers for its implicit roles, so no prediction can read them.
 """
 
+import re
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,6 +14,7 @@ from typing import Any, NamedTuple
 
 BLANK = "_"
 """A field of `Analysis` that is this for every word was not given, and is left to the parser."""
+PARAGRAPH_BREAK = re.compile(r"(?:(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*){2}|[\f\u2029]")
 
 
 class Span(NamedTuple):
@@ -63,6 +65,7 @@ class Document:
     id: str
     text: str
     words: tuple[str, ...]
+    """As the model reads them, which need not be as `text` spells them: `office` for `oﬃce` or `OFFICE`."""
     offsets: tuple[tuple[int, int], ...]
     """Each word's characters in `text`."""
     sentence_starts: tuple[int, ...] | None = None
@@ -76,6 +79,8 @@ class Document:
     corpus: str = ""
     meta: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
     """What the input says about the document, such as its genre. No decision reads it."""
+    paragraphs: tuple[int, ...] | None = field(default=None, repr=False)
+    """The first word of each, where markup shows them and blank lines do not."""
 
     @classmethod
     def from_sentences(cls, id: str, sentences: Sequence[Sequence[str]], **layers: Any) -> "Document":
@@ -112,6 +117,14 @@ class Document:
             raise ValueError(f"{self.id} is not yet split into sentences")
         starts = self.sentence_starts
         return tuple(map(range, starts, (*starts[1:], len(self.words))))
+
+    @property
+    def paragraph_starts(self) -> list[int]:
+        """The first word, and those after a blank line. A single line end is just a space."""
+        if self.paragraphs is not None:
+            return list(self.paragraphs)
+        gaps = enumerate(zip(self.offsets, self.offsets[1:]), 1)
+        return [0, *(token for token, (a, b) in gaps if PARAGRAPH_BREAK.search(self.text, a[1], b[0]))]
 
     @cached_property
     def parse(self) -> tuple[Analysis, ...]:

@@ -1,5 +1,6 @@
 """Facts compiled from PropBank: rolesets, aliases, role numbers, function tags and links to other lexicons."""
 
+import difflib
 import gzip
 import json
 import zlib
@@ -71,6 +72,15 @@ class Lexicon:
             return cls(content["rolesets"])
         except (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError) as error:
             raise ArglinkError(f"{path} is damaged: {error}") from error
+
+    def knows(self, roleset: str) -> bool:
+        return roleset_key(roleset) in self.rolesets
+
+    def with_nearest(self, roleset: str) -> str:
+        """An unknown roleset for a message, with the one that may have been meant."""
+        key = roleset_key(roleset).lower()
+        near = difflib.get_close_matches(key, self.senses(key.rpartition(".")[0]) or self.rolesets, 1, 0.7)
+        return f"{roleset} (the nearest is {near[0]})" if near else roleset
 
     def roles(self, roleset: str) -> list[str]:
         return sorted(self._entry(roleset).get("roles", ()))

@@ -1,6 +1,7 @@
 """The interface that arglink's models and the baselines share."""
 
 import json
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -13,6 +14,7 @@ import pandas as pd
 from ..data.document import Document
 from ..data.errors import ArglinkError
 from ..data.files import digest, write_text
+from ..data.inputs.language import NOT_ENGLISH, looks_english
 from ..submodels.protocol import Submodel
 from .combiner.combiner import Decider
 from .constructions import Taxonomy
@@ -25,6 +27,8 @@ from .training.folds import Learner
 if TYPE_CHECKING:
     from .table_maker import TableMaker
 
+log = logging.getLogger("arglink")
+
 
 class Linker(ABC):
     """A system that links roles: one of arglink's models, or a baseline. Get one from `arglink.load`."""
@@ -34,6 +38,10 @@ class Linker(ABC):
 
     def __init__(self, name: str, parts: Parts, device: str, folder: Path | None) -> None:
         self.name, self.parts, self.device, self.folder = name, parts, device, folder
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy, such as one for another process, loads the networks again when it needs them."""
+        return {name: value for name, value in vars(self).items() if name != "scorer"}
 
     @cached_property
     def scorer(self) -> "TableMaker":
@@ -79,7 +87,10 @@ class Linker(ABC):
                 print(link.predicate.text, link.role_name, link.filler.text)
         """
         self.check_corpus(corpus)
-        links = self.decide(self.read(text, id=id, corpus=corpus), threshold=threshold)
+        document = self.read(text, id=id, corpus=corpus)
+        if not looks_english(text):
+            log.warning("%s: %s", id, NOT_ENGLISH)
+        links = self.decide(document, threshold=threshold)
         return [link for link in links if all or link.filler]
 
     def read(self, text: str, *, id: str = "text", corpus: str = "") -> Document:

@@ -1,6 +1,7 @@
 """From a text, a corpus or a score table to its explanations."""
 
 import logging
+from collections import Counter
 from pathlib import Path
 
 import pandas as pd
@@ -14,6 +15,7 @@ from ...data.inputs.finding import Inputs
 from ...data.inputs.options import InputOptions
 from ...data.progress import track
 from ...ensemble.combiner.combiner import Combiner
+from ...ensemble.rolesets import warn_of_rolesets
 from ...ensemble.table import read_table, signature_on, with_answers
 from ...ensemble.training.corpora import Corpora, join_tables, paths_of
 from ..sources import ModelName, Source, as_model, check_columns
@@ -86,6 +88,7 @@ def explain(
             rows = base.table(document, cache=True)
             tables.append(with_answers(rows, answers[document.corpus, document.id]) if answers else rows)
         table = join_tables(tables)
+    warn_of_rolesets(Counter(role.roleset for one in documents for role in one.roles or ()))
     return Explanations(
         base.combiner,
         _overridden(table, constructions, base.combiner),

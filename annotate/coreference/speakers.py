@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...data.document import Document
-from ..syntax.pipeline import paragraph_starts
 from ..syntax.tree import base_relation, child
 
 PERSONS = {
@@ -144,7 +143,7 @@ def _utterances(document: Document) -> list[tuple[list[range], int]]:
     """Spoken quotations, joined where *said X* interrupts one, each with the token that names its speaker."""
     spans = quotations(document)
     inside = {token for span in spans for token in span}
-    paragraphs = set(paragraph_starts(document))
+    paragraphs = set(document.paragraph_starts)
     utterances: list[tuple[list[range], int]] = []
     for span in spans:
         if len(span) < 8 and document.words[span[-1] - 1][-1:].isalnum():

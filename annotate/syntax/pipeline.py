@@ -1,6 +1,6 @@
 """The spaCy pipeline: spaCy's English tokenizer, the encoder, and the parser."""
 
-import re
+import os
 from dataclasses import replace
 
 import numpy as np
@@ -11,12 +11,16 @@ from spacy.tokens import Doc
 
 from ...data.document import BLANK, Analysis, Document
 from ...data.formats.conllu import head_of
+from ...data.inputs.tokenising import tokenise
 from ..encoder.roberta import Encoder
 from .parser import Parser
 
-PARAGRAPH_BREAK = re.compile(r"(?:(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*){2}|[\f\u2029]")
-WORD = re.compile(r"[^\s\ufeff\u200b]{1,100}")
-"""What the tokenizer is given at a time. Its cost grows with the square of a run without white space."""
+LONGEST_PARSED = 400
+"""In tokens. The parser has seen no sentence so long, and reads a longer one in pieces."""
+
+if hasattr(os, "register_at_fork"):
+    # OpenMP's threads do not survive a fork, and a child that waits for them hangs.
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 class Pipeline:
@@ -32,29 +36,37 @@ class Pipeline:
         self.nlp.add_pipe("arglink_syntax").pipeline = self  # type: ignore[attr-defined]
 
     def tokenise(self, text: str, id: str) -> Document:
-        """Tokens that depend on no white space, with offsets into the text exactly as it is."""
-        offsets = [
-            (run.start() + token.idx, run.start() + token.idx + len(token))
-            for run in WORD.finditer(text)
-            for token in self.nlp.tokenizer(run[0])
-        ]
-        return Document(id, text, tuple(text[start:end] for start, end in offsets), tuple(offsets))
+        return tokenise(text, id)
 
     def parse(self, document: Document, vectors: torch.Tensor) -> Document:
         """The document with sentences and syntax, where it lacks them."""
         if document.sentence_starts is None:
             speakers = document.speakers or ()
             turns = (token for token in range(1, len(speakers)) if speakers[token] != speakers[token - 1])
-            known = sorted({*paragraph_starts(document), *turns})
+            known = sorted({*document.paragraph_starts, *turns})
             document = document.split(self.parser.split(vectors, known) if document.words else [])
         blank = _blank_fields(document.syntax or ())
         if document.syntax is None or blank:
             syntax: list[Analysis] = []
             for tokens in filter(None, document.sentences):
-                part = slice(tokens.start, tokens.stop)
-                syntax += self.parser.parse(document.words[part], vectors[part], tokens.start)
+                syntax += self._sentence(document.words, vectors, tokens)
             document = _fill(document, syntax, blank) if blank else replace(document, syntax=tuple(syntax))
         return document
+
+    def _sentence(self, words: tuple[str, ...], vectors: torch.Tensor, tokens: range) -> list[Analysis]:
+        """One tree. If it is parsed in pieces, their roots hang from the first."""
+        starts = [tokens.start]
+        if len(tokens) > LONGEST_PARSED:
+            starts = [tokens[start] for start in self.parser.split(vectors[tokens.start : tokens.stop], [0])]
+        syntax = [
+            word
+            for start, end in zip(starts, [*starts[1:], tokens.stop])
+            for word in self.parser.parse(words[start:end], vectors[start:end], start)
+        ]
+        root, *others = (place for place, word in enumerate(syntax) if word.head < 0)
+        for place in others:
+            syntax[place] = syntax[place]._replace(head=tokens[root], relation="parataxis")
+        return syntax
 
 
 def _blank_fields(syntax: tuple[Analysis, ...]) -> list[str]:
@@ -74,12 +86,6 @@ def _fill(document: Document, parsed: list[Analysis], blank: list[str]) -> Docum
         for entity in document.entities
     )
     return replace(document, syntax=syntax, entities=entities)
-
-
-def paragraph_starts(document: Document) -> list[int]:
-    """The first word, and those after a blank line. A single line end is just a space."""
-    gaps = enumerate(zip(document.offsets, document.offsets[1:]), 1)
-    return [0, *(token for token, (a, b) in gaps if PARAGRAPH_BREAK.search(document.text, a[1], b[0]))]
 
 
 class _Syntax:

@@ -12,6 +12,8 @@ from ..limits import check_document, check_size
 
 NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 SPACE = re.compile(r"\s*")
+Edit = tuple[int, int, str]
+"""The start and end of some characters, and what to read in their place."""
 
 
 class Fields(NamedTuple):
@@ -37,6 +39,8 @@ class Text(NamedTuple):
     turns: tuple[tuple[int, str], ...] = ()
     """The character at which each turn starts, and its speaker."""
     targets: tuple[Target, ...] | None = None
+    markup: tuple[Edit, ...] = ()
+    """What is not prose, such as Markdown's marks and the names of speakers."""
 
     def onto(self, document: Document) -> Document:
         """The text in tokens, with these speakers and predicates."""

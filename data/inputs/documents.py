@@ -7,6 +7,7 @@ from dataclasses import replace
 from ..document import Document
 from ..errors import ArglinkError
 from ..formats.item import Item, Text
+from .edits import Edited
 from .finding import USUAL, Inputs, read_inputs
 from .options import InputOptions
 from .seen import distinct
@@ -20,7 +21,11 @@ def to_document(item: Item, read: Tokeniser) -> Document:
     content = item.content
     if isinstance(content, ArglinkError):
         raise content
-    document = content.onto(read(content.text)) if isinstance(content, Text) else content
+    if isinstance(content, Text):
+        prose = Edited.of(content.text).apply(content.markup)
+        document = content.onto(prose.restore(read(prose.text)))
+    else:
+        document = content
     return replace(document, id=item.id, meta={**document.meta, **item.meta})
 
 

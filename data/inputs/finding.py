@@ -9,6 +9,7 @@ from ..errors import ArglinkError
 from ..formats.item import Fields, Item
 from ..formats.spreadsheet import NoTextColumn
 from .options import SUFFIXES, InputOptions
+from .preparing import Preparer
 from .streams import file_items
 
 log = logging.getLogger("arglink")
@@ -36,20 +37,26 @@ def read_inputs(inputs: Inputs, options: InputOptions = USUAL, *, out: Path | No
             raise ArglinkError(f"{name}: {error.strerror}") from error
         if out and Path(name).resolve() == out.resolve():
             raise ArglinkError(f"{out}: is both the input and the output; give the results their own folder")
-    return (item for name in names for item in _items(name, options, out and out.resolve()))
+    return _prepared(names, Preparer(options), out and out.resolve())
+
+
+def _prepared(names: list[str], preparer: Preparer, out: Path | None) -> Iterator[Item]:
+    for name in names:
+        yield from _items(name, preparer, out)
+    preparer.warn()
 
 
 def _unpacked(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() == ".gz" else path
 
 
-def _items(name: str, options: InputOptions, out: Path | None) -> Iterator[Item]:
-    path, kind = Path(name), options.input_format
+def _items(name: str, preparer: Preparer, out: Path | None) -> Iterator[Item]:
+    path, kind = Path(name), preparer.options.input_format
     stem, suffix = _unpacked(path).stem, _unpacked(path).suffix.lower()
     if name == STDIN:
-        yield from _file(None, "text", kind or "text", options)
+        yield from _file(None, "text", kind or "text", preparer)
     elif path.is_dir():
-        yield from _folder(path, options, out)
+        yield from _folder(path, preparer, out)
     elif kind is None and suffix in NOT_PROSE:
         cause = (
             f"{path}: a {suffix} file is not plain text, Markdown, JSON Lines, CoNLL-U, CSV or TSV; "
@@ -57,13 +64,14 @@ def _items(name: str, options: InputOptions, out: Path | None) -> Iterator[Item]
         )
         yield Item(stem, name, ArglinkError(cause))
     else:
-        yield from _file(path, stem, kind or SUFFIXES.get(suffix, "text"), options)
+        yield from _file(path, stem, kind or SUFFIXES.get(suffix, "text"), preparer)
 
 
-def _folder(root: Path, options: InputOptions, out: Path | None) -> Iterator[Item]:
+def _folder(root: Path, preparer: Preparer, out: Path | None) -> Iterator[Item]:
     """A table with no column of texts is one of the other files, unless the options ask for tables."""
     unreadable: list[OSError] = []
     found, others, example = 0, 0, root
+    options = preparer.options
     asked = options.input_format or options.text_column
     for folder, folders, files in os.walk(root, onerror=unreadable.append):
         folders[:] = sorted(
@@ -74,7 +82,7 @@ def _folder(root: Path, options: InputOptions, out: Path | None) -> Iterator[Ite
             kind = options.input_format or SUFFIXES.get(_unpacked(path).suffix.lower())
             if kind and (os.path.isfile(path) or not os.path.exists(path)):
                 stem = _unpacked(path).relative_to(root).with_suffix("").as_posix()
-                for item in _file(path, stem, kind, options):
+                for item in _file(path, stem, kind, preparer):
                     if isinstance(item.content, NoTextColumn) and not asked:
                         break
                     yield item
@@ -92,7 +100,7 @@ def _folder(root: Path, options: InputOptions, out: Path | None) -> Iterator[Ite
         log.warning("%s: left out %d entries that are not %s, such as %r", root, others, wanted, example.name)
 
 
-def _file(path: Path | None, stem: str, kind: str, options: InputOptions) -> Iterator[Item]:
-    file = os.path.realpath(path) if path else ""
+def _file(path: Path | None, stem: str, kind: str, preparer: Preparer) -> Iterator[Item]:
+    file, options = os.path.realpath(path) if path else "", preparer.options
     for item in file_items(path, stem, kind, Fields(options.text_column, options.id_column)):
-        yield item._replace(file=file)
+        yield preparer.prepare(item._replace(file=file), markdown=kind == "markdown")

@@ -1,0 +1,38 @@
+"""One warning for the rolesets that an input names and PropBank lacks."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from ..data.document import Document
+from ..data.formats.item import Item, Text
+from ..data.lexicon import Lexicon
+from .parts import Parts
+
+log = logging.getLogger("arglink")
+SHOWN = 3
+
+
+def noting_rolesets(items: Iterable[Item], named: Iterable[str] = ()) -> Iterator[Item]:
+    """The items, and after the last the warning. `named` are further rolesets, such as those of an option."""
+    counts = Counter(named)
+    for item in items:
+        if isinstance(item.content, Document):
+            counts.update(role.roleset for role in item.content.roles or () if role.name)
+        elif isinstance(item.content, Text):
+            counts.update(target.roleset for target in item.content.targets or () for _ in target.roles)
+        yield item
+    warn_of_rolesets(counts)
+
+
+def warn_of_rolesets(counts: Counter[str]) -> None:
+    """A role of such a roleset is resolved by its number alone."""
+    if not any(counts):
+        return
+    lexicon = Lexicon.load(Parts().folder)
+    if unknown := [name for name, _ in counts.most_common() if name and not lexicon.knows(name)]:
+        log.warning(
+            "PropBank lacks %d of the rolesets named, in %d places, so their roles go by number alone: %s",
+            len(unknown), sum(counts[name] for name in unknown),
+            ", ".join(map(lexicon.with_nearest, unknown[:SHOWN])) + ", …" * (len(unknown) > SHOWN),
+        )  # fmt: skip
