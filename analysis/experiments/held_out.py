@@ -8,20 +8,23 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ...data.errors import ArglinkError
 from ...data.progress import track
 from ...ensemble.combiner.combiner import Combiner
-from ...ensemble.combiner.fitting import fit
+from ...ensemble.combiner.fitting import Fit
 from ...ensemble.table import role_starts
-from ...ensemble.training.folds import Fold, cross_validate
+from ...ensemble.training.folds import Fold, check_apart, cross_validate
 
 KEPT = ["corpus", "document", "sentence", "candidate", "recoverable", "linked", "credit"]
+NEEDED = ["corpus", "document", "gap", "sentence", "construction", "candidate", "recoverable", "credit"]
 
 
 class Variant(NamedTuple):
     submodels: tuple[str, ...]
-    by_construction: bool = True
+    prior: float | None = None
     by_corpus: bool = True
     shuffled: bool = False
+    """A role takes the weights of a construction dealt at random, and the bias of its own."""
     zeroed: bool = False
     """The full model is fitted, and then what the variant lacks is set to 0. The thresholds stay."""
 
@@ -35,42 +38,64 @@ def held_out(
     seed: int,
     also_train: pd.DataFrame | None = None,
 ) -> dict[Variant, pd.DataFrame]:
-    """Each variant's decision on each role, with its `loss`. All have the same folds and the same order."""
-    plain = shuffled = (table, also_train)
-    if any(variant.shuffled for variant in variants):
-        rows = shuffle_constructions(pd.concat(plain, ignore_index=True), seed)
-        shuffled = rows.iloc[: len(table)], None if also_train is None else rows.iloc[len(table) :]
+    """Each variant's decision on each role, with its `loss`. All have the same folds and the same order.
+
+    With one fold, all of `table` is scored by fits to `also_train`.
+    """
+    if folds == 1 and also_train is None:
+        raise ArglinkError("one fold scores the whole corpus, so it needs other corpora to train on")
+    rows = pd.concat([table, also_train], ignore_index=True)[[*NEEDED, *full.submodels]]
+    shuffled, parents = _crossed(rows, seed) if any(variant.shuffled for variant in variants) else (rows, {})
     whole: dict[int, Combiner] = {}
 
     def decide(variant: Variant, fold: Fold) -> pd.DataFrame:
-        if variant == full:  # it comes first, so that the zeroed variants find its fits
-            combiner = whole[fold.number] = fit(fold.train, full.submodels)
-        elif variant.zeroed:
+        if variant.zeroed:
             combiner = zero(whole[fold.number], variant)
         else:
-            terms = {"by_construction": variant.by_construction, "by_corpus": variant.by_corpus}
-            combiner = fit(fold.train, variant.submodels, **terms)
+            combiner = Fit(
+                fold.train,
+                variant.submodels,
+                varying=(True, variant.by_corpus),
+                prior=variant.prior,
+                parents=parents if variant.shuffled else None,
+            ).combiner
+            whole.setdefault(fold.number, combiner)  # the full variant comes first
         return combiner.decide(fold.test)[KEPT].assign(loss=log_loss(combiner, fold.test))
 
     decisions = {}
     for variant in track(dict.fromkeys((full, *variants)), "variants"):
-        scored, extra = shuffled if variant.shuffled else plain
-        decisions[variant] = cross_validate(
-            scored, partial(decide, variant), folds=folds, seed=seed, also_train=extra
-        )
+        used = shuffled if variant.shuffled else rows
+        scored, extra = used.iloc[: len(table)], used.iloc[len(table) :]
+        if folds == 1:
+            check_apart(extra, scored)
+            decisions[variant] = decide(variant, Fold(0, extra, scored)).reset_index(drop=True)
+        else:
+            decisions[variant] = cross_validate(
+                scored, partial(decide, variant), folds=folds, seed=seed, also_train=extra
+            )
     return decisions
 
 
 def zero(combiner: Combiner, variant: Variant) -> Combiner:
     kept = np.array([*(name in variant.submodels for name in combiner.submodels), True])
-    constructions = combiner.by_construction if variant.by_construction else {}
-    corpora = combiner.by_corpus if variant.by_corpus else {}
-    return replace(
+    varied = np.append(kept[:-1] & (variant.prior != 0), True)
+    combiner = replace(
         combiner,
         shared=combiner.shared * kept,
-        by_construction={name: row * kept for name, row in constructions.items()},
-        by_corpus={name: row * kept for name, row in corpora.items()},
+        by_construction={name: row * varied for name, row in combiner.by_construction.items()},
+        by_corpus={name: row * kept for name, row in combiner.by_corpus.items()},
     )
+    return combiner if variant.by_corpus else replace(combiner, by_corpus={}, corpus_biases={})
+
+
+def _crossed(table: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, dict[str, tuple[str, str]]]:
+    """The table with a construction for each pair of a shuffled and a true one, and the pair of each name."""
+    (dealt, names), (own, own_names) = (
+        rows["construction"].factorize() for rows in (shuffle_constructions(table, seed), table)
+    )
+    numbers, pairs = pd.factorize(dealt * len(own_names) + own)
+    parents = {str(n): (names[n // len(own_names)], own_names[n % len(own_names)]) for n in pairs}
+    return table.assign(construction=pd.Index(list(parents)).take(numbers)), parents
 
 
 def shuffle_constructions(table: pd.DataFrame, seed: int) -> pd.DataFrame:

@@ -16,16 +16,17 @@ SCOPES = ("all candidates", "within roles")
 
 def correlations(combiner: Combiner, table: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
     """Pearson's, after the curves. It is NaN where a submodel does not vary."""
-    table = table[table["candidate"] >= 0]
+    table = table.loc[table["candidate"] >= 0, ["corpus", "document", "gap", "sentence", *combiner.submodels]]
     starts, values = role_starts(table), combiner.curves(raw_scores(table, combiner.submodels)).astype(float)
     sizes = np.diff(starts, append=len(table))
     within = values - (np.add.reduceat(values, starts) / sizes[:, None]).repeat(sizes, 0)
     units, _ = assign_units(table.iloc[starts])
     draws, owners = draw(units, seed), units.repeat(sizes)
+    members = np.split(np.argsort(owners, kind="stable"), np.cumsum(np.bincount(owners))[:-1])
     rows = []
     for scope, scores in zip(SCOPES, (values, within)):
         padded = np.column_stack([scores, np.ones(len(scores))])
-        moments = np.array([part.T @ part for part in (padded[owners == n] for n in range(draws.shape[1]))])
+        moments = np.array([part.T @ part for part in (padded[inside] for inside in members)])
         found, resampled = _pearson(moments.sum(0)[None])[0], _pearson(np.tensordot(draws, moments, 1))
         for (a, first), (b, second) in combinations(enumerate(combiner.submodels), 2):
             bounds = interval(resampled[:, a, b], units, (np.nan, np.nan))

@@ -2,7 +2,8 @@
 
 import json
 import logging
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,29 +13,34 @@ import pandas as pd
 from ...data.errors import ArglinkError
 from ...data.files import read_json, write_text
 from ...data.formats.isrl import twin
-from ...data.progress import track
 from ...data.versions import check_format
-from ...ensemble.combiner.combiner import Combiner, raw_scores
-from ...ensemble.combiner.fitting import Problem
+from ...ensemble.combiner.combiner import Combiner, Terms, plain, raw_scores, read_terms
+from ...ensemble.combiner.curves import Curves
+from ...ensemble.combiner.fitting import Fit
+from ...ensemble.combiner.posterior import draw, unpooled_errors
 from ...ensemble.model import Model
 from ...ensemble.table import submodel_columns
-from ..evaluation.bootstrap import assign_units
 from ..evaluation.uncertainty import margin
 from ..experiments import ablation
-from . import correlations
+from . import correlations, decisions
+from .units import units_of
 
 log = logging.getLogger("arglink")
-FORMAT = 1
+FORMAT = 2
+"""Format 1 has bootstrap refits in place of draws, and lacks the tables in `LATER`."""
 FILE = "study.json"
-RESAMPLES = 100
+RESAMPLES, STORED_RESAMPLES = 100, 400
 CONTROLS = ("no-construction-weights", "shuffled-constructions")
 TABLES = {
     "counts": ("corpus", "construction", "n", "recoverable"),
     "documents": ("corpus", "document"),
     "curves": ("submodel", "score", "value", "low", "high"),
     "correlations": correlations.COLUMNS,
-    "controls": (*ablation.COLUMNS[:-1], "q", "signature"),
+    "controls": ablation.COLUMNS,
+    "decisions": decisions.COLUMNS,
+    "errors": ("construction", "submodel", "error"),  # standard errors with no pooling
 }
+LATER = ("decisions", "errors")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,86 +48,96 @@ class Study:
     seed: int
     unit: str
     units: int
-    """How many of `unit` were resampled."""
-    shared: np.ndarray
-    """A row for each refit, holding what the combiner's array of that name does. So have the next two."""
-    by_construction: dict[str, np.ndarray]
-    by_corpus: dict[str, np.ndarray]
+    """How many of `unit` the intervals take as independent."""
+    draws: Terms
+    """The combiner's terms, with a row for each draw from the posterior."""
     tables: dict[str, pd.DataFrame]
-    """Those of `TABLES`. `controls` is empty if they were not run."""
-
-    def refits(self, construction: str, corpus: str = "") -> np.ndarray:
-        """`Combiner.weights` in each refit."""
-        return self.shared + self.by_construction.get(construction, 0) + self.by_corpus.get(corpus, 0)
+    """Those of `TABLES`. One that was not computed is empty."""
+    bootstrap: bool = False
+    """Whether the draws are bootstrap refits."""
 
 
 def make_study(
+    fit: Fit,
     table: pd.DataFrame,
     *,
     resamples: int = RESAMPLES,
     seed: int = 0,
     controls: bool = True,
-    expected: Combiner | None = None,
-) -> tuple[Combiner, Study]:
-    """Fit the table, and refit it to resamples of its documents. The fit must be `expected`, if that is given."""
+    views: bool = True,
+) -> Study:
+    """`table` is the one that was fitted. Without `views`, correlations and the two decisions are left out."""
     if resamples < 2 or seed < 0:
         raise ArglinkError(
             f"it takes 2 resamples or more and a seed of 0 or more, not {resamples} and {seed}"
         )
-    problem = Problem(table, expected.submodels if expected else None)
-    combiner = problem.solve()
-    if expected and not _same(combiner, expected):
-        raise ArglinkError(
-            "fitting these corpora does not give the model's weights: it was not trained on just these, "
-            "or it was trained by another version of arglink"
-        )
-    units, unit = assign_units(problem.roles)
+    combiner, (units, unit) = fit.combiner, units_of(fit.used)
     count = int(units.max()) + 1
     if count < 2:
         raise ArglinkError("all the roles are in one sentence, which is too little for intervals")
-    draws = np.random.default_rng(seed).multinomial(count, np.full(count, 1 / count), resamples)
-    refits = [problem.solve(taken[units]) for taken in track(draws, "resamples")]
-    cells = problem.roles.groupby(["corpus", "construction"])["recoverable"]
-    tables = {
+    draws, curves = draw(fit, units, resamples, seed)
+    cells = fit.roles.groupby(["corpus", "construction"])["recoverable"]
+    errors = [
+        (construction, *pair)
+        for construction, row in unpooled_errors(fit).items()
+        for pair in zip((*combiner.submodels, "bias"), row)
+    ]
+    tables = {name: pd.DataFrame(columns=list(columns)) for name, columns in TABLES.items()} | {
         "counts": cells.agg(n="size", recoverable="sum").reset_index(),
-        "documents": problem.roles[["corpus", "document"]].drop_duplicates().reset_index(drop=True),
-        "curves": _curves(combiner, refits, table, count),
-        "correlations": correlations.correlations(combiner, table, seed),
-        "controls": pd.DataFrame(columns=list(TABLES["controls"])),
+        "documents": fit.roles[["corpus", "document"]].drop_duplicates().reset_index(drop=True),
+        "curves": _curves(combiner, curves, table, count),
+        "errors": pd.DataFrame(errors, columns=list(TABLES["errors"])),
     }
-    folds = min(len({(corpus, twin(name)) for corpus, name in tables["documents"].to_numpy()}), 5)
+    if views:
+        tables["correlations"] = correlations.correlations(combiner, table, seed)
+        tables["decisions"] = decisions.decisions(combiner, table, resamples, seed)
     if controls:
+        folds = min(len({(corpus, twin(name)) for corpus, name in tables["documents"].to_numpy()}), 5)
         used = table.drop(
             columns=[name for name in submodel_columns(table) if name not in combiner.submodels]
         )
         try:
             tables["controls"] = ablation.ablate(
-                used, presets=CONTROLS, methods=["refitted"], folds=max(folds, 2), seeds=[seed]
+                used,
+                presets=CONTROLS,
+                methods=["refitted"],
+                folds=max(folds, 2),
+                seeds=[seed],
+                prior=combiner.prior,
             )
         except ArglinkError as error:
             log.warning("the controls are left out, as the corpus is too small to cross-validate: %s", error)
-    terms = (
-        {name: np.array([getattr(refit, term)[name] for refit in refits]) for name in getattr(combiner, term)}
-        for term in ("by_construction", "by_corpus")
-    )
-    shared = np.array([refit.shared for refit in refits])
-    return combiner, Study(seed, unit, count, shared, next(terms), next(terms), tables)
+    return Study(seed, unit, count, draws, tables)
 
 
 def write_study(
-    model: Model, table: pd.DataFrame, folder: str | Path, resamples: int = RESAMPLES, seed: int = 0
+    model: Model,
+    table: pd.DataFrame,
+    folder: str | Path,
+    resamples: int = STORED_RESAMPLES,
+    seed: int = 0,
+    *,
+    controls: bool = True,
 ) -> None:
-    """Store the study of a model in its folder. `table` is the one that its combiner was fitted to."""
-    table = table.copy(deep=False)
+    """Store the study of a model in its folder. `table` is the one that its combiner was fitted to.
+
+    The `controls` take fifteen more fits, which is most of the time.
+    """
+    table, given = table.copy(deep=False), model.combiner
     table.attrs = {"model": model.stored_signature}
-    _, study = make_study(table, resamples=resamples, seed=seed, expected=model.combiner)
+    new_text = given.new_text if (table["corpus"] == given.new_text).any() else ""
+    fit = Fit(table, given.submodels, prior=given.prior, new_text=new_text, start=given.start)
+    if not _same(fit.combiner, given):
+        raise ArglinkError(
+            "fitting these corpora does not give the model's weights: it was not trained on just these, "
+            "or it was trained by another version of arglink"
+        )
+    study = make_study(fit, table, resamples=resamples, seed=seed, controls=controls)
     content = {
         "format": FORMAT,
         "signature": model.stored_signature,
         **{name: getattr(study, name) for name in ("seed", "unit", "units")},
-        "shared": study.shared.round(4).tolist(),
-        "by_construction": {name: rows.round(4).tolist() for name, rows in study.by_construction.items()},
-        "by_corpus": {name: rows.round(4).tolist() for name, rows in study.by_corpus.items()},
+        **plain(vars(study.draws), 3),
         "tables": {
             name: json.loads(rows.to_json(orient="values", double_precision=6))
             for name, rows in study.tables.items()
@@ -143,7 +159,7 @@ def read_study(model: Model) -> Study | None:
             )
             return None
         return _from_json(content, model.combiner)
-    except (KeyError, TypeError, ValueError) as error:
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise ArglinkError(f"{path} is damaged: {type(error).__name__}: {error}") from error
 
 
@@ -155,27 +171,19 @@ def trained_on(study: Study | None, table: pd.DataFrame) -> int:
 
 
 def _from_json(content: dict[str, Any], combiner: Combiner) -> Study:
-    shape = (max(len(content["shared"]), 2), len(combiner.shared))
-
-    def refits(rows: object) -> np.ndarray:
-        array = np.array(rows, float)
-        if array.shape != shape or not np.isfinite(array).all():
-            raise ValueError(f"expected finite numbers in the shape {shape}")
-        return array
-
-    tables = {}
+    draws = read_terms(content, (max(len(content["shared"]), 2), len(combiner.shared)))
+    for term in ("by_construction", "by_corpus", "corpus_biases"):
+        if set(getattr(draws, term)) != set(getattr(combiner, term)):
+            raise ValueError(f"its {term} has other names than the model's")
+    bootstrap, tables = content["format"] < 2, {}
     for name, columns in TABLES.items():
-        rows = [[np.nan if cell is None else cell for cell in row] for row in content["tables"][name]]
+        stored = [] if bootstrap and name in LATER else content["tables"][name]
+        if bootstrap and name == "controls":  # it knew no model-labelled corpus
+            stored = [[*row, "people"] for row in stored]
+        rows = [[np.nan if cell is None else cell for cell in row] for row in stored]
         tables[name] = pd.DataFrame(rows, columns=list(columns))
-    return Study(
-        int(content["seed"]),
-        str(content["unit"]),
-        int(content["units"]),
-        refits(content["shared"]),
-        {name: refits(content["by_construction"][name]) for name in combiner.by_construction},
-        {name: refits(content["by_corpus"][name]) for name in combiner.by_corpus},
-        tables,
-    )
+    draws = replace(draws, new_text=combiner.new_text)
+    return Study(int(content["seed"]), str(content["unit"]), int(content["units"]), draws, tables, bootstrap)
 
 
 def _same(first: Combiner, second: Combiner) -> bool:
@@ -184,11 +192,11 @@ def _same(first: Combiner, second: Combiner) -> bool:
     )
 
 
-def _curves(combiner: Combiner, refits: list[Combiner], table: pd.DataFrame, units: int) -> pd.DataFrame:
+def _curves(combiner: Combiner, draws: Sequence[Curves], table: pd.DataFrame, units: int) -> pd.DataFrame:
     """Each curve across the range of the scores that it was fitted to."""
-    scores = raw_scores(table[table["candidate"] >= 0], combiner.submodels)
+    scores = raw_scores(table, combiner.submodels)[table["candidate"] >= 0]
     low, high = np.quantile(scores.astype(float), [0.001, 0.999], axis=0)
     grid = np.linspace(low, high, 41)
-    values, half = combiner.curves(grid), margin(np.array([refit.curves(grid) for refit in refits]), units)
+    values, half = combiner.curves(grid), margin(np.array([curves(grid) for curves in draws]), units)
     numbers = (part.T.ravel() for part in (grid, values, values - half, values + half))
     return pd.DataFrame(dict(zip(TABLES["curves"], (np.repeat(combiner.submodels, len(grid)), *numbers))))

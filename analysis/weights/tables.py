@@ -1,10 +1,11 @@
 """A combiner's weights, with their intervals and the contrasts between them."""
 
-import logging
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
 from itertools import combinations
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -12,19 +13,19 @@ import pandas as pd
 
 from ...data.errors import ArglinkError
 from ...data.files import digest
-from ...ensemble.combiner.combiner import Combiner
+from ...ensemble.combiner.combiner import Combiner, Terms
 from ...ensemble.constructions import CONSTRUCTIONS
-from ...submodels.protocol import Submodel
 from ..evaluation.uncertainty import margin, p_values, q_values
-from ..sources import ModelName, Source, as_model, check_names, labelled_table
-from .constructions import Overrides, override
-from .study import RESAMPLES, Study, make_study, read_study
+from ..sources import check_names
+from . import paper
+from .study import Study
 
-log = logging.getLogger("arglink")
 THIN = 10
-"""A cell with fewer recoverable roles than this mostly repeats the shared weight."""
+"""A cell with fewer recoverable roles than this says little of its own."""
 CELL = ("submodel", "weight", "low", "high", "n", "recoverable", "thin")
 HOW = "`arglink weights CORPUS... --model FOLDER --store` computes them from the training corpora"
+DETECTABLE = 2.8
+"""A test at the 5% level finds a difference of so many standard errors four times in five."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,7 +38,7 @@ class Weights:
 
     @property
     def table(self) -> pd.DataFrame:
-        """A row for each construction and submodel, as used on new text."""
+        """A row for each construction and submodel, as used on new text. `corpus` says whose they are."""
         return self._by_construction().query("submodel != 'bias'").reset_index(drop=True)
 
     @property
@@ -47,12 +48,25 @@ class Weights:
 
     @property
     def corpora(self) -> pd.DataFrame:
-        """The shared weights, and then the same with each corpus's term added."""
+        """The shared weights, and then each corpus's. All are averages over the constructions."""
         sizes = self.counts.groupby("corpus")[["n", "recoverable"]].sum()
-        rows = self._cells("(shared)", "", "", *sizes.sum())
+        rows = self._cells("(shared)", lambda terms: terms.shared, *sizes.sum())
         for corpus in self.combiner.by_corpus:
-            rows += self._cells(corpus, "", corpus, *sizes.loc[corpus].to_numpy())
+            rows += self._cells(corpus, methodcaller("weights", "", corpus), *sizes.loc[corpus].to_numpy())
         return pd.DataFrame(rows, columns=["corpus", *CELL])
+
+    @property
+    def decisions(self) -> pd.DataFrame:
+        """Each weight fitted twice: for `whether` a role is linked, and for `which` entity then wins."""
+        rows = self._studied("two decisions").tables["decisions"]
+        if rows.empty:
+            raise ArglinkError(
+                f"{self.signature} is stored without its two decisions; give corpora to fit to"
+            )
+        keys = ["construction", "submodel"]
+        return self.table[[*keys, "n", "recoverable", "thin"]].merge(rows, on=keys)[
+            [*rows, "n", "recoverable", "thin"]
+        ]
 
     @property
     def counts(self) -> pd.DataFrame:
@@ -70,7 +84,7 @@ class Weights:
 
     @property
     def controls(self) -> pd.DataFrame:
-        """Held-out scores with one shared set of weights and with shuffled constructions, as `ablate` gives them."""
+        """Held-out scores, as `ablate` gives them, with shared and with shuffled weights. The biases stay."""
         controls = self._studied("controls").tables["controls"]
         if controls.empty:
             raise ArglinkError(
@@ -81,9 +95,19 @@ class Weights:
     def contrasts(
         self, first: str | None = None, second: str | None = None, *, submodel: str | None = None
     ) -> pd.DataFrame:
-        """The first construction's weights less the second's. `q` controls false discoveries over the rows given.
+        """Test whether two constructions weigh a submodel differently.
 
-        A construction that is not named runs over all those that are not thin.
+        Args:
+            first, second: Constructions, such as "nominal agent". One left out runs over all that are not thin.
+            submodel: Only this one, or "bias". By default, all submodels.
+
+        Returns:
+            A row for each pair and submodel: `difference` (first less second), its 95% interval, `p`, and `q`, which
+            controls false discoveries over the rows given. `detectable` is the least true difference that one
+            test without pooling would find four times in five: a null result says nothing of smaller ones.
+
+        Example:
+            table = arglink.weights().contrasts("nominal agent", "passive agent")
         """
         study, names = self._studied("contrasts"), (*self.combiner.submodels, "bias")
         named = [name for name in (first, second) if name is not None]
@@ -95,31 +119,35 @@ class Weights:
         pairs = [
             (a, b) for a in ([first] if first else solid) for b in ([second] if second else solid) if a != b
         ]
-        rows = []
+        rows, stored = [], study.tables["errors"].groupby("construction")["error"]
+        errors = defaultdict(lambda: np.full(len(names), np.nan), {name: e.to_numpy() for name, e in stored})
         for a, b in pairs if named else combinations(solid, 2):
-            found, refits = (
-                self.combiner.weights(a) - self.combiner.weights(b),
-                study.refits(a) - study.refits(b),
-            )
-            half, p = margin(refits, study.units), p_values(found, refits, study.units)
-            for name, *numbers in zip(names, found, found - half, found + half, p):
+            found, draws = (terms.weights(a) - terms.weights(b) for terms in (self.combiner, study.draws))
+            half, p = margin(draws, study.units), p_values(found, draws, study.units)
+            least = DETECTABLE * np.hypot(errors[a], errors[b])
+            for name, *numbers, seen in zip(names, found, found - half, found + half, p, least):
                 if name == submodel or (not submodel and name != "bias"):
-                    rows.append((a, b, name, *numbers, a not in solid or b not in solid))
-        table = pd.DataFrame(
-            rows, columns=["first", "second", "submodel", "difference", "low", "high", "p", "thin"]
-        )
+                    rows.append((a, b, name, *numbers, a not in solid or b not in solid, seen))
+        columns = ["first", "second", "submodel", "difference", "low", "high", "p", "thin", "detectable"]
+        table = pd.DataFrame(rows, columns=columns)
         table.insert(7, "q", q_values(table["p"]))
         return table.sort_values("p", kind="stable", ignore_index=True)
 
     @property
     def note(self) -> str:
         """What a caption should say."""
-        thin = f"Thin: under {THIN} recoverable roles. Model {self.signature}."
-        if self.study is None:
-            return f"Intervals are missing. {thin}"
-        refits, study = len(self.study.shared), self.study
-        resampled = f"resampled by {study.unit} ({study.units} in all), seed {study.seed}"
-        return f"95% intervals from {refits} refits, {resampled}. {thin}"
+        caption = paper.caption(self.combiner, self.study)
+        return f"{caption} Thin: under {THIN} recoverable roles. Model {self.signature}."
+
+    @property
+    def latex(self) -> str:
+        """The grid of constructions by submodels, as a `tabular` that fits a page and needs no package."""
+        return paper.grid(self.table, self.note)
+
+    @property
+    def methods(self) -> str:
+        """A paragraph that says how the weights were estimated, for a paper."""
+        return paper.methods(self.combiner, self._studied("methods"), self.signature)
 
     def __repr__(self) -> str:
         return f"<Weights of {self.signature}>"
@@ -139,13 +167,17 @@ class Weights:
         return [*(name for name in CONSTRUCTIONS if name in known), *sorted(set(known) - set(CONSTRUCTIONS))]
 
     def _by_construction(self) -> pd.DataFrame:
-        counts = self.combiner.counts
-        rows = [row for name in self._constructions for row in self._cells(name, name, "", *counts[name])]
-        return pd.DataFrame(rows, columns=["construction", *CELL])
+        rows = []
+        for name in self._constructions:
+            rows += self._cells(name, methodcaller("weights", name), *self.combiner.counts[name])
+        whose = self.combiner.new_text or "(shared)"
+        return pd.DataFrame(rows, columns=["construction", *CELL]).assign(corpus=whose)
 
-    def _cells(self, label: str, construction: str, corpus: str, n: int, found: int) -> list[tuple[Any, ...]]:
-        values, study = self.combiner.weights(construction, corpus), self.study
-        half = margin(study.refits(construction, corpus), study.units) if study else np.nan
+    def _cells(
+        self, label: str, read: Callable[[Terms], np.ndarray], n: int, found: int
+    ) -> list[tuple[Any, ...]]:
+        values, study = read(self.combiner), self.study
+        half = margin(read(study.draws), study.units) if study else np.nan
         rows = zip((*self.combiner.submodels, "bias"), values, values - half, values + half)
         return [(label, *row, n, found, found < THIN) for row in rows]
 
@@ -153,29 +185,6 @@ class Weights:
         if self.study is None:
             raise ArglinkError(f"{self.signature} is stored without its {wanted}; {HOW}")
         return self.study
-
-
-def weights(
-    corpus: Source | None = None,
-    model: ModelName = "default",
-    *,
-    submodels: Sequence[Submodel] = (),
-    constructions: Overrides = None,
-    resamples: int = RESAMPLES,
-    controls: bool = True,
-    seed: int = 0,
-) -> Weights:
-    """The model's own weights or, given a corpus, those of a combiner fitted anew to its scores."""
-    if corpus is None:
-        if submodels or constructions is not None:
-            raise ArglinkError("your submodels or constructions need a corpus to fit their weights to")
-        base = as_model(model)
-        if (study := read_study(base)) is None:
-            log.warning("the intervals of %s are missing; %s", base.signature, HOW)
-        return Weights(base.combiner, study, base.signature)
-    table = override(labelled_table(corpus, model, submodels), constructions)
-    combiner, study = make_study(table, resamples=resamples, seed=seed, controls=controls)
-    return Weights(combiner, study, fitted_signature(combiner))
 
 
 def fitted_signature(combiner: Combiner) -> str:

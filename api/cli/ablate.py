@@ -6,10 +6,11 @@ import typer
 
 from .options import CorporaArgument, ModelOption
 from .tables import AlsoTrainOption, ConstructionsOption, Format, FormatOption, PlotOption, print_table
+from .weights import GenreOption, LabelsOption
 
 PRESETS = (
-    "leave-one-out (the default), one-alone, all-subsets, no-construction-weights, no-corpus-weights or "
-    "shuffled-constructions."
+    "leave-one-out (the default), one-alone, all-subsets, no-construction-weights, no-corpus-weights, "
+    "shuffled-constructions or priors."
 )
 
 
@@ -23,10 +24,17 @@ def ablate(
     method: Annotated[list[str] | None, typer.Option(help="refitted or zeroed; by default, both.")] = None,
     constructions: ConstructionsOption = None,
     also_train: AlsoTrainOption = None,
-    folds: int = 5,
+    folds: Annotated[
+        int, typer.Option(help="With 1, the corpora are scored by a fit to --also-train alone.")
+    ] = 5,
     seed: Annotated[list[int] | None, typer.Option(min=0, help="Seeds the folds and resamples.")] = None,
     format: FormatOption = Format.TABLE,
     plot: PlotOption = None,
+    prior: Annotated[
+        float | None, typer.Option(min=0, help="The full model's prior; inf for no pooling.")
+    ] = None,
+    labels: LabelsOption = None,
+    genre: GenreOption = None,
 ) -> None:
     """Cross-validate the combiner without some of its parts. Repeat --preset, --keep or --seed for more."""
     from ..analysis.experiments import ablation
@@ -41,5 +49,8 @@ def ablate(
         also_train=also_train or None,
         folds=folds,
         seeds=seed or [0],
+        prior=prior,
+        labels=labels,
+        genre=genre,
     )
     print_table(table, format, plot)

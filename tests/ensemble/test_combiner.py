@@ -10,7 +10,9 @@ from arglink import ArglinkError, fit, read_table, with_constructions, write_tab
 from arglink.analysis.evaluation.outcomes import decision_outcomes
 from arglink.ensemble import table as tables
 from arglink.ensemble.combiner.combiner import Combiner
-from arglink.ensemble.combiner.fitting import Problem, best_threshold
+from arglink.ensemble.combiner.fitting import Fit
+from arglink.ensemble.combiner.objective import Point
+from arglink.ensemble.combiner.thresholds import best_threshold
 from arglink.ensemble.training.folds import assign_folds, held_out_decisions
 
 
@@ -57,10 +59,11 @@ def test_probabilities_are_calibrated_on_new_data(combiner):
 def test_the_gradient_is_that_of_the_loss():
     table = make_table(3, 10)
     table.loc[table["recoverable"] & (table["candidate"] == 1), "credit"] = 0.5
-    problem, rng = Problem(table), np.random.default_rng(0)
-    point, counts = rng.normal(size=len(problem._start)), rng.integers(0, 3, 30).astype(float)
-    numeric = approx_fprime(point, lambda values: problem._loss(values, counts)[0], 2e-3)
-    assert problem._loss(point, counts)[1] == pytest.approx(numeric, abs=0.02)
+    made, rng = Fit(table), np.random.default_rng(0)
+    objective, values = made.objective, rng.normal(0, 0.3, len(made.optimum.values))
+    numeric = approx_fprime(values, lambda v: Point(objective, v, objective.likelihood).found.losses.sum(), 2e-3)
+    curvature, pull = Point(objective, values, objective.likelihood).normal(np.ones(2))
+    assert curvature @ values - pull == pytest.approx(numeric, abs=0.03)
 
 
 def test_a_thin_construction_falls_back_on_the_shared_weights(large):
@@ -88,7 +91,7 @@ def test_an_empty_table_gives_no_decisions(combiner):
 
 
 def test_the_threshold_is_half_the_best_expected_f1():
-    assert best_threshold(np.array([0.1, 0.9, 0.6]), np.ones(3), 2) == pytest.approx(1.5 / 4)
+    assert best_threshold(*[np.array([0.1, 0.9, 0.6])] * 2, 2) == pytest.approx(1.5 / 4)
 
 
 def test_a_combiner_survives_json(large, combiner):
