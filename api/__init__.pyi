@@ -10,7 +10,8 @@ from .analysis.explain.explaining import explain as explain
 from .analysis.output.export import export as export
 from .analysis.output.figures import plot as plot
 from .analysis.weights.constructions import constructions as constructions
-from .analysis.weights.tables import weights as weights
+from .analysis.weights.estimation import sweep_prior as sweep_prior
+from .analysis.weights.estimation import weights as weights
 from .data.corpora.fetch import fetch as fetch
 from .data.corpora.licensed import import_bnb as import_bnb
 from .data.corpora.licensed import import_msamr as import_msamr

@@ -159,7 +159,7 @@ class Model(Linker):
         tables, signature = [read_table(path) for path in stored], self.signature + _own_mark(submodels)
         for document, answers in labelled_documents([path for path in paths if path not in stored]):
             scores = self.scorer.table(document, [*self.submodels, *submodels], cache=True)
-            tables.append(with_answers(scores, answers))
+            tables.append(with_answers(scores, answers, document.meta.get("genre")))
             tables[-1].attrs = {"model": signature}
         table = join_tables(tables)
         return with_constructions(table, self.taxonomy) if self.taxonomy else table

@@ -54,7 +54,17 @@ CANDIDATE_COLUMNS = {
 }
 LABELS = ("recoverable", "credit", "distance")
 """`credit` is the candidate's Dice score, and `distance` the sentences to the nearest gold mention."""
-RESERVED = {*ROLE_COLUMNS, *CANDIDATE_COLUMNS, *LABELS, "bias", "probability", "no_link", "linked", "fold"}
+RESERVED = {
+    *ROLE_COLUMNS,
+    *CANDIDATE_COLUMNS,
+    *LABELS,
+    "genre",
+    "bias",
+    "probability",
+    "no_link",
+    "linked",
+    "fold",
+}
 
 
 def submodel_columns(table: pd.DataFrame) -> list[str]:
@@ -79,8 +89,8 @@ def role_starts(table: pd.DataFrame) -> np.ndarray:
     return np.flatnonzero((keys != keys.shift()).any(axis=1))
 
 
-def with_answers(table: pd.DataFrame, answers: Answers) -> pd.DataFrame:
-    """One document's table with the columns of `LABELS`."""
+def with_answers(table: pd.DataFrame, answers: Answers, genre: object = None) -> pd.DataFrame:
+    """One document's table with the columns of `LABELS`, and its `genre`, which is empty if it is not known."""
     starts = role_starts(table)
     fillers = table[["filler_sentence", "filler_start", "filler_end"]].to_numpy()
     recoverable, credit, distance = (
@@ -95,7 +105,8 @@ def with_answers(table: pd.DataFrame, answers: Answers) -> pd.DataFrame:
             credit[first:last] = [dice(Span(*span), answer.mentions) for span in fillers[first:last].tolist()]
             offsets = [mention.sentence - role.predicate.sentence for mention in answer.mentions]
             distance[first:last] = min(sorted(offsets), key=abs, default=np.nan)
-    return table.assign(recoverable=recoverable, credit=credit, distance=distance)
+    genres = pd.Series(str(genre or ""), table.index, "str")
+    return table.assign(recoverable=recoverable, credit=credit, distance=distance, genre=genres)
 
 
 def roles_of(rows: pd.DataFrame) -> list[Role]:

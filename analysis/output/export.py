@@ -68,7 +68,7 @@ def to_latex(table: pd.DataFrame) -> str:
     table = _flat(table)
     aligned = "".join("r" if kind.kind in "iuf" else "l" for kind in table.dtypes)
     rows = [tuple(table.columns), *table.itertuples(index=False)]
-    head, *body = (" & ".join(map(_latex, row)) + r" \\" for row in rows)
+    head, *body = (" & ".join(map(latex_cell, row)) + r" \\" for row in rows)
     lines = [
         f"\\begin{{tabular}}{{{aligned}}}",
         r"\hline",
@@ -97,7 +97,7 @@ def _flat(table: pd.DataFrame) -> pd.DataFrame:
     return table.reset_index() if any(table.index.names) else table
 
 
-def _latex(cell: object) -> str:
+def latex_cell(cell: object) -> str:
     if isinstance(cell, float):
         return "--" if cell != cell else f"${cell:.3f}$"
     escaped = "".join(_LATEX.get(mark, mark) for mark in one_line(str(cell)))

@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from ...data.errors import ArglinkError
 from .export import one_line
 
 BLUE, GREY = "#0072b2", "#777777"
+COLOURS = (BLUE, "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 MOST_ROWS = 300
 
 
@@ -41,7 +43,8 @@ def plot(table: pd.DataFrame) -> Figure:
         raise ArglinkError("there is nothing to plot: it takes a table with at least one row")
     columns, first = set(table), table.columns[0]
     if {"weight", "submodel"} <= columns:
-        return _forest(table, [first], "weight", ["submodel"], "weight, with its 95% interval")
+        series = next((name for name in ("prior", "decision", "sample") if name in columns), None)
+        return _forest(table, [first], "weight", ["submodel"], "weight, with its 95% interval", series)
     if {"importance", "submodel"} <= columns:
         return _forest(table, [first], "importance", ["submodel"], "mean absolute Shapley value")
     if {"first", "second", "difference"} <= columns:
@@ -50,7 +53,10 @@ def plot(table: pd.DataFrame) -> Figure:
     if {"variant", "difference"} <= columns:
         rows = table.assign(low=table["difference_low"], high=table["difference_high"])
         rows = rows[rows["variant"] != "full"].assign(seed=lambda rows: "seed " + rows["seed"].astype(str))
-        labels = ["variant", *(name for name in ("method", "seed") if rows[name].nunique() > 1)]
+        labels = [
+            "variant",
+            *(name for name in ("method", "seed", "labels") if len(set(rows.get(name, ()))) > 1),
+        ]
         return _forest(rows, labels, "difference", ["setting", "measure"], "difference from the full model")
     if {"verdict", "share"} <= columns:
         return _forest(table.dropna(subset="share"), ["verdict"], "share", [], "share of the errors")
@@ -66,22 +72,35 @@ def plot(table: pd.DataFrame) -> Figure:
 
 
 def _forest(
-    table: pd.DataFrame, labels: Sequence[str], value: str, panels: Sequence[str], axis: str
+    table: pd.DataFrame,
+    labels: Sequence[str],
+    value: str,
+    panels: Sequence[str],
+    axis: str,
+    series: str | None = None,
 ) -> Figure:
-    """A point and an interval for each row. Those of thin cells are hollow."""
+    """A point and an interval for each row. Those of thin cells are hollow. Each of `series` has a colour."""
     names = [", ".join(map(str, row)) for row in table[list(labels)].itertuples(index=False)]
-    if "n" in table:
+    if {"weight", "recoverable"} <= set(table):
+        links = table.groupby(np.array(names))["recoverable"].transform(
+            lambda n: " / ".join(map(str, n.unique()))
+        )
+        names = [f"{name} ({count} links)" for name, count in zip(names, links)]
+    elif "n" in table:
         names = [f"{name} (n={n})" for name, n in zip(names, table["n"])]
     places, order = pd.factorize(np.array(names, object))
     if not 0 < len(order) <= MOST_ROWS:
         raise ArglinkError(f"a plot holds from 1 to {MOST_ROWS} rows, not {len(order)}; choose some of them")
-    rows = table.assign(place=places, thin=table.get("thin", False))
+    numbers, kinds = pd.factorize(table[series]) if series else (np.zeros(len(table), int), pd.Index([""]))
+    places = places + 0.8 * ((numbers + 0.5) / len(kinds) - 0.5)
+    rows = table.assign(place=places, thin=table.get("thin", False), kind=numbers)
     groups: list[Any] = list(rows.groupby(list(panels), sort=False)) if panels else [((), rows)]
-    figure = Picture((3.2 + 1.7 * max(len(groups), 2), 1.4 + 0.26 * len(order)), layout="constrained")
+    height = 1.4 + (0.16 + 0.1 * len(kinds)) * len(order)
+    figure = Picture((3.2 + 1.7 * max(len(groups), 2), height), layout="constrained")
     axes = figure.subplots(1, len(groups), sharey=True, sharex="measure" not in panels, squeeze=False)[0]
     for ax, (title, group) in zip(axes, groups):
-        for thin, part in group.groupby("thin"):
-            colour = GREY if thin else BLUE
+        for (thin, kind), part in group.groupby(["thin", "kind"]):
+            colour = GREY if thin and not series else COLOURS[kind % len(COLOURS)]
             ax.hlines(part["place"], part["low"], part["high"], colour)
             ax.plot(part[value], part["place"], "o", color=colour, mfc="white" if thin else colour, ms=5)
         ax.axvline(0, color="black", linewidth=0.6)
@@ -89,6 +108,9 @@ def _forest(
         _finish(ax, " ".join(map(str, title)))
     axes[0].set_yticks(range(len(order)), _plain(order))
     axes[0].set_ylim(len(order) - 0.4, -0.6)
+    if series:
+        marks = [Line2D([], [], marker="o", color=COLOURS[n % len(COLOURS)]) for n in range(len(kinds))]
+        figure.legend(marks, _plain(map(str, kinds)), loc="outside upper center", ncols=4, frameon=False)
     figure.supxlabel(axis + "; hollow: too few recoverable roles" * bool(rows["thin"].any()), fontsize=10)
     return figure
 

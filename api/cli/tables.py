@@ -51,8 +51,12 @@ def print_table(table: "pd.DataFrame", format: str, plot: Path | None = None) ->
         if "signature" in table and len(table):
             signature = export.one_line(table["signature"].iloc[0])
             typer.echo(f"{'% ' * (format == Format.LATEX)}signature {signature}")
+    draw_table(table, plot)
+
+
+def draw_table(table: "pd.DataFrame", plot: Path | None) -> None:
     if plot:
-        from ..analysis.output import figures
+        from ..analysis.output import export, figures
 
         export.export(figures.plot(table), plot)
 

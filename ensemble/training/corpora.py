@@ -38,6 +38,8 @@ def join_tables(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
     if not tables:
         raise ArglinkError("no corpus was given")
     table = pd.concat(tables, ignore_index=True)
+    if "genre" in table:  # a table stored without genres may be among them
+        table["genre"] = table["genre"].fillna("")
     if any("model" in part.attrs for part in tables):
         table.attrs = table.attrs | {"model": "&".join(dict.fromkeys(map(origin, tables)))}
     again = table[table.duplicated(["corpus", "document", "gap", "candidate"])]

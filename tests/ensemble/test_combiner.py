@@ -1,4 +1,5 @@
 import json
+import math
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from arglink.ensemble.combiner.combiner import Combiner
 from arglink.ensemble.combiner.fitting import Fit
 from arglink.ensemble.combiner.objective import Point
 from arglink.ensemble.combiner.thresholds import best_threshold
+from arglink.ensemble.constructions import CONSTRUCTIONS
 from arglink.ensemble.training.folds import assign_folds, held_out_decisions
 
 
@@ -61,16 +63,20 @@ def test_the_gradient_is_that_of_the_loss():
     table.loc[table["recoverable"] & (table["candidate"] == 1), "credit"] = 0.5
     made, rng = Fit(table), np.random.default_rng(0)
     objective, values = made.objective, rng.normal(0, 0.3, len(made.optimum.values))
-    numeric = approx_fprime(values, lambda v: Point(objective, v, objective.likelihood).found.losses.sum(), 2e-3)
+    numeric = approx_fprime(
+        values, lambda v: Point(objective, v, objective.likelihood).found.losses.sum(), 2e-3
+    )
     curvature, pull = Point(objective, values, objective.likelihood).normal(np.ones(2))
     assert curvature @ values - pull == pytest.approx(numeric, abs=0.03)
 
 
-def test_a_thin_construction_falls_back_on_the_shared_weights(large):
-    thin = large["construction"].where((large["document"] != "doc000") | (large["gap"] > 2), "rare")
-    combiner = fit(large.assign(construction=thin))
-    assert combiner.weights("rare")[:-1] == pytest.approx(combiner.shared[:-1], abs=0.05)
-    assert (combiner.weights("unseen") == combiner.shared).all()
+def test_a_thin_construction_falls_back_on_the_shared_weights_where_the_others_agree():
+    table = make_table(60, weights=dict.fromkeys(CONSTRUCTIONS[:6], WEIGHTS["nominal agent"]))
+    table.loc[(table["document"] == "doc000") & (table["gap"] < 3), "construction"] = "rare"
+    pooled, alone = (fit(table, prior=prior) for prior in (None, math.inf))
+    assert pooled.weights("rare")[:-1] == pytest.approx(pooled.shared[:-1], abs=0.05)
+    assert abs(alone.weights("rare") - alone.shared)[:-1].max() > 0.5
+    assert (pooled.weights("unseen") == pooled.shared).all()
 
 
 def test_decisions_read_no_label(large, combiner):

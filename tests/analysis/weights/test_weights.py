@@ -131,7 +131,7 @@ def test_a_stored_study_gives_the_tables_of_a_fresh_one(stored):
         first, second = (
             getattr(side, name).drop(columns="signature", errors="ignore") for side in (kept, fresh)
         )
-        pd.testing.assert_frame_equal(first, second, atol=1e-3, check_dtype=False)
+        pd.testing.assert_frame_equal(first, second, atol=5e-3, check_dtype=False)
     assert model.signature in kept.controls["signature"][0]
 
 

@@ -44,7 +44,7 @@ def test_weights_need_no_corpus_and_no_torch(folder):
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     table = pd.read_csv(io.StringIO(done.stdout))
     assert list(table)[:6] == ["construction", "submodel", "weight", "low", "high", "n"]
-    assert len(table) == 6 and table["low"].notna().all() and "5 refits" in done.stderr
+    assert len(table) == 6 and table["low"].notna().all() and "5 posterior draws" in done.stderr
 
 
 @pytest.mark.parametrize(
