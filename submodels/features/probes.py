@@ -16,6 +16,7 @@ from torch import Tensor
 
 from ...annotate.cache import cached_tensors
 from ...annotate.encoder.roberta import END, MASK, START, Encoder, Probe, windows
+from ...data.files import digest
 from ...data.progress import track
 from .realisation import BLANK, Edit
 
@@ -87,12 +88,39 @@ def ask(
             bisect_right(heads, window.tokens.start - 1) : bisect_right(heads, window.tokens.stop - 1)
         ]
         asked = [tuple(window.probe(edit, LEAD, TAIL) for edit in questions[place].edits) for place in places]
-        distinct = {probes: row for row, probes in enumerate(sorted(set(asked)))}
         spans = [(window.position(head), window.position(head + 1)) for head in inside]
-        key = encoder.spec.revision, encoder.precision, FLOOR, STEPS, window.ids, spans, list(distinct)
-        read = cached_tensors("probes", key if cache else None, partial(_read, window, spans, list(distinct)))
-        rows = [distinct[probes] for probes in asked]
-        yield Reply(places, list(inside), read["vectors"], read["states"][rows], read["attention"][rows])
+        yield Reply(places, list(inside), *_replies(window, spans, asked, cache))
+
+
+def _replies(
+    window: Window, spans: list[tuple[int, int]], asked: list[tuple[Probe, ...]], cache: bool
+) -> list[Tensor]:
+    """The cache keeps a window with the probes that were first asked of it. Those that it lacks are kept apart."""
+    key = (
+        window.encoder.spec.revision,
+        window.encoder.precision,
+        FLOOR,
+        STEPS,
+        window.ids,
+        spans,
+        len(asked[0]),
+    )
+    reads = [
+        cached_tensors("probes", key if cache else None, partial(_read, window, spans, sorted(set(asked))))
+    ]
+    known = set(reads[0]["names"].tolist())
+    if others := sorted({probes for probes in asked if _name(probes) not in known}):
+        reads.append(cached_tensors("probes", (key, others), partial(_read, window, spans, others)))
+    names, states, attention = (
+        torch.cat([read[part] for read in reads]) for part in ("names", "states", "attention")
+    )
+    row_of = {name: row for row, name in enumerate(names.tolist())}
+    rows = [row_of[_name(probes)] for probes in asked]
+    return [reads[0]["vectors"], states[rows], attention[rows]]
+
+
+def _name(probes: tuple[Probe, ...]) -> int:
+    return int(digest(probes)[:15], 16)
 
 
 def _read(window: Window, spans: list[tuple[int, int]], asked: list[tuple[Probe, ...]]) -> dict[str, Tensor]:
@@ -111,4 +139,10 @@ def _read(window: Window, spans: list[tuple[int, int]], asked: list[tuple[Probe,
         shares = covered @ probed.attention.unflatten(0, (-1, edits)).mean(1).mT
         attention.append(shares.div_(FLOOR).log1p_().mul_(STEPS).round_().to(torch.uint8).contiguous())
     vectors = covered @ text[late].cpu() / covered.sum(1, keepdim=True)
-    return {"vectors": vectors.half(), "states": torch.cat(states), "attention": torch.cat(attention)}
+    names = torch.tensor([_name(probes) for probes in asked])
+    return {
+        "names": names,
+        "vectors": vectors.half(),
+        "states": torch.cat(states),
+        "attention": torch.cat(attention),
+    }

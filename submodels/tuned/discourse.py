@@ -31,7 +31,8 @@ from .pruner import Pruner
 from .status import Status, is_gap, is_hopeful
 
 P = TypeVar("P", bound=Part)
-FEATURE_CODE = ("submodels/features/*.py", "submodels/*.py")
+FEATURE_CODE = ("submodels/features/*.py", "submodels/discourse.py", "submodels/[rs]*.py")
+"""With the pretrained submodels whose features and scores are evidence."""
 
 
 class Toolkit:
