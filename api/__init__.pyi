@@ -36,6 +36,7 @@ from .labelling import import_brat as import_brat
 from .labelling import write_sheets as write_sheets
 from .linking import link_each as link_each
 from .linking import link_files as link_files
+from .models import evaluate_raw as evaluate_raw
 from .models import load as load
 from .models import score_table as score_table
 from .models import train as train

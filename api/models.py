@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal, overload
+from typing import TYPE_CHECKING, Literal, overload
 
 import pandas as pd
 
@@ -17,6 +17,9 @@ from .ensemble.model import Model, load_model
 from .ensemble.parts import MODELS
 from .ensemble.training.corpora import Corpora
 from .submodels.protocol import Submodel
+
+if TYPE_CHECKING:
+    from .analysis.evaluation.raw_text import RawScore
 
 log = logging.getLogger("arglink")
 System = str | Path | Linker
@@ -135,3 +138,21 @@ def score_table(
         table = arglink.score_table("examples/corpus/data/train/tales")
     """
     return as_model(model).labelled_table(corpora, submodels)
+
+
+def evaluate_raw(corpora: Corpora, model: System = "default") -> "RawScore":
+    """Score a model as users run it: it finds the predicates and roles itself, and no corpus is named.
+
+    Args:
+        corpora: Labelled corpus folders whose labels cover all roles of all predicates, as those of openroles do.
+        model: A model or a baseline.
+
+    Returns:
+        `full` and `link_only` scores, with `by_threshold()`, `calibration()` and `no_gap()`.
+
+    Example:
+        print(arglink.evaluate_raw("examples/corpus/data/train/tales").full.recall)
+    """
+    from .analysis.evaluation.raw_text import raw_score
+
+    return raw_score(corpora, load(model))

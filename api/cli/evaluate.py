@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from .options import DeviceOption, ModelOption
+
 if TYPE_CHECKING:
     from ..analysis.evaluation.scoring import Score
 
@@ -45,3 +47,21 @@ def print_score(score: "Score", *, as_json: bool) -> None:
         if len(table):
             typer.echo("\n" + table.to_string(index=False, float_format="{:.1%}".format))
     typer.echo(f"\nsignature {score.signature}")
+
+
+def evaluate_raw(
+    corpora: Annotated[list[Path], typer.Argument(help="Corpus folders in which every role is labelled.")],
+    model: ModelOption = "default",
+    device: DeviceOption = "cpu",
+) -> None:
+    """Score a model as on raw text: it finds the predicates and roles itself."""
+    from .. import models
+
+    found = models.evaluate_raw(corpora, models.load(model, device=device))
+    for name, score in (("full", found.full), ("link-only", found.link_only)):
+        typer.echo(name)
+        print_score(score, as_json=False)
+        typer.echo()
+    typer.echo("listed roles that are no gap {:.1%}  95% interval {:.1%} to {:.1%}".format(*found.no_gap()))
+    for table in (found.by_threshold(), found.calibration()):
+        typer.echo("\n" + table.to_string(index=False, float_format="{:.3f}".format))

@@ -30,6 +30,7 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 app.command()(link.link)
 app.command()(link.predict)
 app.command()(evaluate.evaluate)
+app.command()(evaluate.evaluate_raw)
 app.command()(weights.weights)
 app.command()(explain.explain)
 app.command()(ablate.ablate)
