@@ -21,6 +21,8 @@ from .curves import PIECES, Curves
 
 FORMAT = 2
 """Format 1 has no `corpus_biases`, `new_text`, `prior` or `start`, and does not state its number."""
+STAND_INS = {"nombank": "nombank-open"}
+"""A corpus whose text needs a licence has the terms and threshold of its stand-in, unless it was trained on."""
 
 
 class Decider(Protocol):
@@ -44,7 +46,9 @@ class Terms:
 
     def weights(self, construction: str, corpus: str = "") -> np.ndarray:
         """One for each submodel, and then the bias."""
-        corpus = corpus if corpus in self.by_corpus else self.new_text
+        corpus = next(
+            (name for name in (corpus, STAND_INS.get(corpus)) if name in self.by_corpus), self.new_text
+        )
         weights = self.shared + self.by_construction.get(construction, 0) + self.by_corpus.get(corpus, 0)
         weights[..., -1] += self.corpus_biases.get(corpus, {}).get(construction, 0)
         return weights

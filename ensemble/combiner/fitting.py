@@ -9,7 +9,7 @@ import pandas as pd
 from ...data.errors import ArglinkError
 from ...data.formats.isrl import twin
 from ..table import role_starts, submodel_columns
-from .combiner import Combiner, Terms, cells_of, raw_scores
+from .combiner import STAND_INS, Combiner, Terms, cells_of, raw_scores
 from .curves import CurveFamily, Curves
 from .hierarchy import Hierarchy, Parents
 from .likelihood import Likelihood, rows_of
@@ -155,6 +155,9 @@ class Fit:
         for corpus, count in recoverable.items():
             inside = (self.used["corpus"] == corpus).to_numpy()
             thresholds[str(corpus)] = best_threshold(probabilities[inside], credit[inside], count)
+        thresholds = {
+            name: thresholds[other] for name, other in STAND_INS.items() if other in thresholds
+        } | thresholds
         if self.new_text or "" in thresholds or len(thresholds) == 1:
             return {"": thresholds.get(self.new_text, max(thresholds.values()))} | thresholds
         general = best([terms.weights(construction) for construction, _ in self.cells])
