@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -115,7 +116,21 @@ def write_text(path: Path, text: str) -> None:
 
 
 def digest(*parts: object) -> str:
-    """A short, stable name for bytes, or for values whose `repr` is their content."""
+    """A short name for bytes, or for values whose `repr` is their content. It is the same in every Python."""
+    return first_release_digest(*(part if isinstance(part, bytes) else _spelled(part) for part in parts))
+
+
+def _spelled(value: object) -> bytes:
+    """`repr` escapes the characters that its Python does not know. This escapes all that Unicode 3.2 lacks."""
+    text = repr(value)
+    if not text.isascii():
+        recent = (character for character in set(text) if unicodedata.ucd_3_2_0.category(character) == "Cn")
+        text = text.translate({ord(character): ascii(character)[1:-1] for character in recent})
+    return text.encode()
+
+
+def first_release_digest(*parts: object) -> str:
+    """For what that release stored. It is `digest`, but for text with characters such as emoji."""
     state = hashlib.sha256()
     for part in parts:
         state.update(part if isinstance(part, bytes) else repr(part).encode())

@@ -27,6 +27,8 @@ class Format:
     """Files for the folder as a whole."""
     edited: bool = False
     """People correct these files, so a change is work to keep and not damage to mend."""
+    escape: str = "%"
+    """What starts the code of a character that a file's name cannot hold. brat's client would decode `%20`."""
     corpus_names: bool = False
     """Ids are the stems of a corpus's files, and the results must have the same."""
 
@@ -76,6 +78,8 @@ FORMATS = {
     "jsonl": Format("jsonl", (".jsonl",), _jsonl),
     "csv": Format("csv", (".csv",), _csv),
     "parquet": Format("parquet", (".parquet",), _parquet),
-    "brat": Format("brat", brat.SUFFIXES, _brat, {"annotation.conf": brat.CONFIGURATION}, edited=True),
+    "brat": Format(
+        "brat", brat.SUFFIXES, _brat, {"annotation.conf": brat.CONFIGURATION}, edited=True, escape="~"
+    ),
 }
 PREDICTIONS = Format("predictions", (".predicted.json",), _predictions, corpus_names=True)

@@ -10,7 +10,7 @@ import os
 import re
 import shutil
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -18,8 +18,10 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ..data.errors import ArglinkError
-from ..data.files import digest, read_json
-from ..data.formats.predictions import record_model, recorded_model
+from ..data.files import digest, first_release_digest, read_json
+from ..data.formats import brat
+from ..data.formats.item import Item
+from ..data.formats.predictions import RUN_FORMAT, record_model
 from ..data.inputs.seen import Seen
 from ..data.versions import check_format
 from .formats import Format
@@ -27,21 +29,20 @@ from .formats import Format
 log = logging.getLogger("arglink")
 STATE = ".arglink"
 FORMAT = 1
-_REMEDY = "delete it and that document's results, and run again"
 LONGEST_NAME = 150
 """In bytes, which leaves room for a digest and a suffix within the usual 255."""
 
 
-def file_name(id: str) -> str:
+def file_name(id: str, escape: str = "%", shorten: Callable[[str], str] = digest) -> str:
     """A name that stays in its folder, that tools do not take as hidden or as an option, and that no other id has."""
-    name = re.sub(r"^[._-]|[^\w.-]", lambda found: _escape(found[0]), id)
+
+    def escaped(found: re.Match[str]) -> str:
+        return "".join(f"{escape}{byte:02X}" for byte in found[0].encode(errors="surrogatepass"))
+
+    name = re.sub(r"^[._-]|[^\w.-]", escaped, id)
     if 0 < len(name.encode()) <= LONGEST_NAME:
         return name
-    return f"{name.encode()[:LONGEST_NAME].decode(errors='ignore')}~{digest(id)}"
-
-
-def _escape(character: str) -> str:
-    return "".join(f"%{byte:02X}" for byte in character.encode(errors="surrogatepass"))
+    return f"{name.encode()[:LONGEST_NAME].decode(errors='ignore')}~{shorten(id)}"
 
 
 class ResultsFolder:
@@ -52,10 +53,14 @@ class ResultsFolder:
         self.state = path / STATE
         self.records, self.scratch = self.state / format.name, self.state / "partial"
         self.model = ""
+        self._replaced = 0
 
     def claim(self, id: str) -> tuple[str, bool]:
         """A document's name here, and whether the run is meeting it for the first time."""
-        name = id if self.format.corpus_names else file_name(id)
+        name = id if self.format.corpus_names else file_name(id, self.format.escape)
+        earlier = file_name(id, "%", first_release_digest)
+        if earlier != name and not self.format.corpus_names and self._record_file(earlier).exists():
+            name = earlier  # the first release gave it, and it stays
         folded = "folded:" + unicodedata.normalize("NFC", name).casefold()
         if self.seen.get(folded) not in (None, id) and not self.format.corpus_names:
             name += f"~{digest(id)}"  # some file systems take `A` and `a` for one name
@@ -65,35 +70,53 @@ class ResultsFolder:
         return name, first
 
     def use_model(self, signature: str) -> None:
-        if not self.model and recorded_model(self.path) != signature:
+        if not self.model and _read(self.state / "run.json", RUN_FORMAT).get("model") != signature:
             (self.state / "run.json").unlink(missing_ok=True)
         self.model = signature
 
-    def has(self, name: str, key: str) -> bool:
+    def key(self, name: str) -> str | None:
+        """That of a document's results, if they are all here and whole."""
         record, present = self._record(name), self._digests(name)
-        if not record or record["key"] != key:
-            return False
-        return present.keys() == record["files"].keys() if self.format.edited else present == record["files"]
+        if not record:
+            return None
+        whole = present.keys() == record["files"].keys() if self.format.edited else present == record["files"]
+        return record["key"] if whole else None
 
-    def clear(self, name: str) -> str | None:
-        """Remove a document's earlier results or, if they may be the user's work, say why not."""
-        record = self._record(name)
-        for suffix, content in self._digests(name).items():
+    def clear(self, name: str, item: Item) -> str | None:
+        """Remove a document's earlier results or, if they are another's or may be the user's work, say why not."""
+        record, present = self._record(name), self._digests(name)
+        other = record.get("file")
+        elsewhere = present and other and other != item.file and os.path.exists(other)
+        if elsewhere and record.get("input") != digest(item.content):
+            return (
+                f"the id {item.id!r:.80} already has results in {self.path}, from {other}, which are kept; "
+                "delete them, or use another id or folder"
+            )
+        for suffix, content in present.items():
             path = self.path / f"{name}{suffix}"
-            if not record and not self.format.corpus_names:
+            if not self._record_file(name).exists() and not self.format.corpus_names:
                 return f"{path} was not written by arglink, and is kept; move it, or use another folder"
             if record and self.format.edited and record["files"].get(suffix) != content:
                 return f"{path} has been edited, and is kept; move it, or use another folder"
+        if (
+            present
+            and not record
+            and self.format.edited
+            and not brat.is_untouched(path := self.path / f"{name}.ann")
+        ):
+            return f"{path} may have been edited, and is kept; its record is damaged, so move it or use another folder"
+        self._replaced += bool(present)
         for suffix in self.format.suffixes:
             (self.path / f"{name}{suffix}").unlink(missing_ok=True)
-        (self.records / f"{name}.json").unlink(missing_ok=True)
+        self._record_file(name).unlink(missing_ok=True)
         return None
 
-    def write(self, name: str, key: str, contents: Mapping[str, bytes]) -> None:
+    def write(self, name: str, key: str, item: Item, contents: Mapping[str, bytes]) -> None:
         files = {suffix: digest(content) for suffix, content in contents.items()}
         record = {"format": FORMAT, "key": key, "model": self.model, "files": files}
+        record |= {"file": item.file, "input": digest(item.content)}
         results = {self.path / f"{name}{suffix}": content for suffix, content in contents.items()}
-        self.put({self.records / f"{name}.json": json.dumps(record).encode(), **results})
+        self.put({self._record_file(name): json.dumps(record).encode(), **results})
 
     def put(self, files: Mapping[Path, bytes]) -> None:
         """Write files together: each gets its final name only once all are safely on disk."""
@@ -117,6 +140,11 @@ class ResultsFolder:
             log.warning(
                 "%s: also holds earlier results for %d documents not in this run%s", self.path, left, other
             )
+        if self._replaced:
+            log.warning(
+                "%s: replaced or removed the results of %d documents, which were damaged, or of another input, "
+                "model or options", self.path, self._replaced,
+            )  # fmt: skip
         if self.model and not mixed:
             record_model(self.path, self.model)
 
@@ -124,16 +152,26 @@ class ResultsFolder:
         paths = {suffix: self.path / f"{name}{suffix}" for suffix in self.format.suffixes}
         return {suffix: digest(path.read_bytes()) for suffix, path in paths.items() if path.exists()}
 
+    def _record_file(self, name: str) -> Path:
+        return self.records / f"{name}.json"
+
     def _record(self, name: str) -> dict[str, Any]:
-        path = self.records / f"{name}.json"
-        if not path.exists():
-            return {}
-        record = read_json(path)
-        check_format(record, FORMAT, path, remedy=_REMEDY)
-        match record:
-            case {"key": str(), "model": str(), "files": dict()}:
+        match record := _read(self._record_file(name), FORMAT):
+            case {"key": str(), "model": str(), "files": dict()} if isinstance(record.get("file", ""), str):
                 return record
-        raise ArglinkError(f"{path} is damaged; {_REMEDY}")
+        return {}
+
+
+def _read(path: Path, newest: int) -> dict[str, Any]:
+    """Nothing if the record is missing or damaged, since it can be made again. A newer one is refused."""
+    try:
+        record = read_json(path)
+    except ArglinkError:
+        return {}
+    if not isinstance(record, dict) or type(record.get("format")) is not int or record["format"] < 0:
+        return {}
+    check_format(record, newest, path)
+    return record
 
 
 @contextmanager

@@ -8,12 +8,12 @@ from importlib.metadata import version
 from pathlib import Path
 
 from ..data.errors import ArglinkError
-from ..data.files import digest
 from ..data.formats.item import Item
 from ..data.inputs.seen import distinct
 from ..data.progress import track
 from .formats import Format
 from .job import Job
+from .keys import first_release_keys, read_as_in_first_release, result_key
 from .results_folder import ResultsFolder, open_folder
 from .task import Outcome, Task, work
 
@@ -58,7 +58,7 @@ def run_batch(
                 if isinstance(outcome, ArglinkError):
                     _fail(summary, task.item, str(outcome))
                 else:
-                    folder.write(task.name, task.key, outcome)
+                    folder.write(task.name, task.key, task.item, outcome)
                     summary.done += 1
     return summary
 
@@ -74,14 +74,18 @@ def _tasks(job: Job, items: Iterable[Item], folder: ResultsFolder, summary: Summ
         name, first = folder.claim(item.id)
         if isinstance(item.content, ArglinkError):
             if first:
-                folder.clear(name)
+                folder.clear(name, item)
             _fail(summary, item, str(item.content))
             continue
         folder.use_model(job.model.signature)
-        key = digest(release, folder.model, job.settings, item.id, item.content)
-        if folder.has(name, key):
+        key, stored = result_key(release, folder.model, job.settings, item), folder.key(name)
+        if stored == key or (
+            stored
+            and stored in first_release_keys(folder.model, job.settings, item)
+            and (folder.format.edited or read_as_in_first_release(item))
+        ):
             summary.skipped += 1
-        elif obstacle := folder.clear(name):
+        elif obstacle := folder.clear(name, item):
             _fail(summary, item, f"{item.place}: {obstacle}")
         else:
             yield Task(item, name, key)

@@ -6,14 +6,15 @@ link is a relation, named by the role, to a `Filler`. `<doc>.tokens.json` keeps 
 
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..document import Document, Mention
 from ..errors import ArglinkError
-from ..files import digest, read_json, read_lines, read_text
+from ..files import digest, first_release_digest, read_json, read_lines, read_text
 from ..versions import check_format
 from .item import make_target
 
@@ -107,12 +108,16 @@ def read_standoff(path: Path) -> tuple[Document, list[Arc], bool]:
         raise ArglinkError(f"{beside} is damaged; {remedy}")
 
     def holds(text: str, field: str) -> bool:
-        return digest(text if first_format else text.encode()) == tokens[field]
+        return tokens[field] in (
+            {first_release_digest(text), digest(text)} if first_format else {digest(text.encode())}
+        )
 
     written, annotations = (
         read_text(file).replace("\r\n", "\n") for file in (path.with_suffix(".txt"), path)
     )
-    if not holds(written, "text"):
+    # Format 1's digest of a recent character depends on the Python that wrote it. There the words must do.
+    undecided = first_format and first_release_digest(written) != digest(written)
+    if not holds(written, "text") and not (undecided and _has_words(written, tokens)):
         raise ArglinkError(
             f"{path.with_suffix('.txt')}: has changed, so the annotations' offsets do not hold"
         )
@@ -128,6 +133,25 @@ def read_standoff(path: Path) -> tuple[Document, list[Arc], bool]:
         meta={"genre": tokens["genre"]} if tokens.get("genre") else {},
     )
     return document, list(_arcs(path, written)), not holds(annotations, "annotations")
+
+
+def _has_words(text: str, tokens: dict[str, Any]) -> bool:
+    """Whether the text is these words at these offsets, and nothing else. Words that share a span go unchecked."""
+    spans = Counter(map(tuple, tokens["offsets"]))
+    edges = [0, *chain.from_iterable(spans), len(text)]
+    between = "".join(text[start:end] for start, end in zip(edges[::2], edges[1::2]))
+    return not between.replace("\ufeff", "").replace("\u200b", "").strip() and all(
+        text[start:end] == word or spans[start, end] > 1
+        for word, (start, end) in zip(tokens["words"], tokens["offsets"])
+    )
+
+
+def is_untouched(path: Path) -> bool:
+    """Whether an `.ann` file and its text are surely as they were written."""
+    try:
+        return not read_standoff(path)[2]
+    except ArglinkError:
+        return False
 
 
 def _arcs(path: Path, text: str) -> Iterator[Arc]:

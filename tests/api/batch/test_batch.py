@@ -105,7 +105,8 @@ def test_a_document_that_now_fails_loses_its_old_result_and_the_rest_go_on(tmp_p
     ran = command(
         "link", documents(tmp_path, {"a": "CRASH", "b": 5, "c": TEXT, "d": TEXT}), "--out", tmp_path / "out"
     )
-    first, second, summary = ran.stderr.splitlines()
+    first, second, removed, summary = ran.stderr.splitlines()
+    assert "removed the results of 2 documents" in removed
     assert "line 1" in first and "out of memory" in first and "line 2" in second
     assert (ran.returncode, summary) == (1, "arglink: 1 done, 2 failed, 1 skipped")
     assert visible(tmp_path / "out") == ["c.jsonl", "d.jsonl"]
@@ -177,12 +178,11 @@ def test_results_inside_the_input_folder_are_not_read_as_input(tmp_path):
     assert [counts(arglink.link_files(tmp_path, tmp_path / "out")) for _ in "12"] == [(1, 0, 0), (0, 0, 1)]
 
 
-@pytest.mark.parametrize("record, cause", [('{"format": 2}', "newer arglink"), ("[]", "is damaged")])
-def test_a_newer_or_damaged_record_is_refused(tmp_path, record, cause):
+def test_a_newer_record_is_refused(tmp_path):
     path = documents(tmp_path, {"a": TEXT})
     arglink.link_files(path, tmp_path / "out")
-    (tmp_path / "out/.arglink/jsonl/a.json").write_text(record)
-    with pytest.raises(ArglinkError, match=cause):
+    (tmp_path / "out/.arglink/jsonl/a.json").write_text('{"format": 2}')
+    with pytest.raises(ArglinkError, match="newer arglink"):
         arglink.link_files(path, tmp_path / "out")
 
 
