@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 
 from ..errors import ArglinkError
 from ..files import decode
-from ..formats.conllu_input import conllu_items
+from ..formats.conllu import conllu_items
 from ..formats.item import Fields, Item, Text
 from ..formats.jsonl import jsonl_items
 from ..formats.spreadsheet import table_items

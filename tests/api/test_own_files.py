@@ -12,7 +12,7 @@ import spacy
 import arglink
 from arglink import models
 from arglink.data.document import BLANK
-from arglink.data.formats.conllu_input import conllu_items
+from arglink.data.formats.conllu import conllu_items
 from arglink.data.formats.ud import foreign_relations
 
 STORY = (

@@ -4,9 +4,8 @@ from hypothesis import strategies as st
 
 from arglink import ArglinkError, Document
 from arglink.data.document import BLANK, Mention, Role, Span
-from arglink.data.formats import conllu_input
-from arglink.data.formats.conllu import read_conllu
-from arglink.data.formats.conllu_input import conllu_items
+from arglink.data.formats import conllu
+from arglink.data.formats.conllu import conllu_items, read_conllu
 from arglink.data.inputs.finding import read_inputs
 
 SAMPLE = """\
@@ -99,7 +98,7 @@ def test_a_bad_document_is_named_and_the_next_is_read(old, new, cause):
 
 @pytest.mark.parametrize("limit", ["MAX_SENTENCE", "MAX_CHARACTERS"])
 def test_a_document_past_a_limit_is_refused_without_reading_on(monkeypatch, limit):
-    monkeypatch.setattr(conllu_input, limit, 5)
+    monkeypatch.setattr(conllu, limit, 5)
     lines = iter(SAMPLE.split("\n"))
     assert "over the limit of 5" in str(next(conllu_items(lines, "f", "f")).content)
     assert "# newpar" in lines
