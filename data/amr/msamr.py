@@ -73,7 +73,8 @@ def write_implicit_roles(
     """Copy `source`, with these links in place of its `<implicitrole>`s. `concepts` covers their nodes.
 
     A link joins its filler's chain. A filler that is in none starts one, and a singleton that gains a
-    member moves to `<identity>`. The rest stays, comments and the doctype too, hence a DOM.
+    member moves to `<identity>`. A chain of implicit roles alone goes. The rest stays,
+    comments and the doctype too, hence a DOM.
     """
     annotation = read_annotation(source)
     dom = minidom.parseString(read_bytes(source))
@@ -100,8 +101,24 @@ def write_implicit_roles(
             parentconcept=concepts[parent],
             parentvariable=parent.variable,
         )
+    for chain, element in zip(annotation.chains, elements):
+        if not chain.mentions:
+            _remove_chain(dom, element)
     with replacing(path) as scratch:
         scratch.write_bytes(dom.toxml("UTF-8") + b"\n")
+
+
+def _remove_chain(dom: Any, chain: Any) -> None:
+    """With its places in bridging relations, and a relation that this leaves with one side only."""
+    name = _remove(chain).getAttribute("relationid")
+    for bridging in dom.getElementsByTagName("bridging"):
+        for member in bridging.getElementsByTagName("*"):
+            if name and member.getAttribute("id") == name:
+                relation = member.parentNode
+                _remove(member)
+                sides = {side.tagName for side in relation.getElementsByTagName("*")}
+                if len(sides) < 2 and relation.parentNode is bridging:
+                    _remove(relation)
 
 
 def _speakers(root: Element, path: Path) -> dict[str, str]:

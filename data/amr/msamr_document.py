@@ -9,12 +9,11 @@ from ..document import Document, Entity, Mention, Predicate, Role, Span
 from ..errors import ArglinkError
 from ..lexicon import Lexicon
 from .alignment import align, concepts_of, roleset_of
+from .frames import frame_roles
 from .msamr import Annotation, Node, Slot
 from .release import Amr
 
 CORPUS = "msamr"
-GUESSED_ROLES = ("arg0", "arg1", "arg2")
-"""Those of a frame that PropBank lacks."""
 _MODIFIERS = (":degree", ":frequency", ":manner", ":mod", ":name", ":polarity", ":quant", ":unit")
 
 
@@ -91,7 +90,7 @@ class AlignedDocument:
     def _missing_roles(self) -> dict[Role, list[Slot]]:
         slots = defaultdict(list)
         for node, roleset in self.frames.items():
-            for name in self._lexicon.roles(roleset) or GUESSED_ROLES:
+            for name in frame_roles(roleset, self._lexicon):
                 if name not in self._arguments[node]:
                     slots[Role(self.spans[node], roleset, name)].append(Slot(node, name.upper()))
         return dict(slots)
@@ -111,9 +110,14 @@ class AlignedDocument:
         return tuple(sorted(predicates.values()))
 
     def _entities(self) -> tuple[Entity, ...]:
-        """The chains, then each other referent alone. A word heads a mention of one entity only."""
+        """The chains, then each other referent alone. A word heads a mention of one entity only.
+
+        A chain of one mention is passed over: it may be in the file only because it fills an implicit role.
+        """
         chains = [
-            [node for node in chain.mentions if node not in self.strays] for chain in self.annotation.chains
+            [node for node in chain.mentions if node not in self.strays]
+            for chain in self.annotation.chains
+            if len(set(chain.mentions)) > 1
         ]
         entities: list[Entity] = []
         heads: set[int] = set()

@@ -46,7 +46,8 @@ def read_amrs(source: Path, ids: Collection[str]) -> dict[str, Amr]:
         for line, fields, notation in _records(path):
             if (id := fields.get("id", "")) not in ids:
                 continue
-            tokens = tuple(_MARKED.sub(r"\1\2", token) for token in fields.get("tok", "").split())
+            written = fields.get("tok", "").strip(" \t").split(" ")  # other spaces are within tokens
+            tokens = tuple(_MARKED.sub(r"\1\2", token) for token in written if token)
             words = tokens or tuple(tokenise(fields.get("snt", "")))
             amr = Amr(words, bool(tokens), notation, f"{path}: line {line}")
             if not words:

@@ -11,6 +11,8 @@ from ..versions import check_format
 
 FORMAT = 1
 MANIFEST = Path(__file__).with_name("manifest.json.gz")
+NOT_FROM_MAKERS = "ucca-refined-implicit-ewt/file-lists"
+"""Some copies have this folder. A download does not, so it is never pinned."""
 _FRAMENET = "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/framenet_v17.zip"
 
 
@@ -101,7 +103,7 @@ def write_manifest(data: Path, names: Iterable[str] = SOURCES) -> None:
         name: {
             path.relative_to(data / name).as_posix(): Pin(path.stat().st_size, digest(read_bytes(path)))
             for path in sorted((data / name).rglob("*"))
-            if path.is_file()
+            if path.is_file() and not path.is_relative_to(data / NOT_FROM_MAKERS)
         }
         for name in names
     }

@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from ..files import read_text, read_xml
+from ..files import read_json, read_xml
 from ..location import locate
 
 TYPES = ("Deictic", "Generic", "Genre-based", "Type-identifiable", "Arbitrary", "Iterated")
 """The corpus writes the last two as `Arbitrary/Nonspecific` and `Iterated/repeated/set`."""
+SPLIT = Path(__file__).with_name("ucca_split.json")
+"""The reviews of train, dev and test. The makers' repository has no such lists."""
 
 
 class Passage(NamedTuple):
@@ -21,7 +23,7 @@ class Passage(NamedTuple):
 
 def read_ucca(data: Path, split: str) -> Iterator[Passage]:
     folder = locate(data, "ucca-refined-implicit-ewt")
-    for review in read_text(folder / "file-lists" / f"{split}.txt").split():
+    for review in read_json(SPLIT)[split]:
         for path in sorted((folder / "xml").glob(f"{review}-*.xml")):
             nodes = {node.attrib["ID"]: node for node in read_xml(path).iter("node")}
             words = [

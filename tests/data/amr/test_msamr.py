@@ -252,3 +252,32 @@ def test_the_sample_of_the_format_is_read_and_mostly_aligned(data):
     mentions = [node for chain in annotation.chains for node in chain.mentions]
     assert sum(node in sample.spans for node in mentions) > 0.75 * len(mentions)
     assert all(slot.parent in sample.frames for chain in annotation.chains for slot in chain.implicit)
+
+
+def test_a_chain_that_exists_only_for_an_implicit_role_adds_no_candidate(folder):
+    filled = XML.replace('concept="city" id="t.1" variable="c"', 'concept="leave-11" id="t.1" variable="l"')
+    without = re.sub(r'(?s)<identchain relationid="rel-1">.*?</identchain>', "", XML)
+    assert aligned(folder, filled).document(gold_chains=True) == aligned(folder, without).document(
+        gold_chains=True
+    )
+
+
+@pytest.mark.parametrize(
+    "frame, missing",
+    [("have-degree-91", "23456"), ("include-91", "23"), ("have-purpose-91", "2"), ("zap-01", "02")],
+)
+def test_amrs_own_frames_have_their_own_roles(folder, frame, missing):
+    roles = aligned(folder, graphs=GRAPHS.replace("arrive-01", frame)).document().roles
+    assert "".join(role.name[3] for role in roles if role.predicate == Span(1, 1, 2)) == missing
+
+
+def test_tokens_are_split_only_at_plain_spaces(folder):
+    words = aligned(folder, graphs=GRAPHS.replace("left home", "left \xa0 home\u2009town")).document().words
+    assert words[2:6] == ("left", "\xa0", "home\u2009town", "for")
+
+
+def test_a_chain_of_implicit_roles_alone_is_not_left_empty(folder):
+    (folder / "gold/trip.xml").write_text(XML.replace('<mention concept="city" id="t.1" variable="c"/>', ""))
+    (path,) = predict(folder, {})
+    assert [len(chain.mentions) for chain in read_annotation(path).chains] == [2, 1]
+    assert "rel-1" not in path.read_text() and "partwhole" not in path.read_text()

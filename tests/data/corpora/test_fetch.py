@@ -7,10 +7,12 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from typer.testing import CliRunner
 
+import arglink
 from arglink.cli.data import app
 from arglink.data.amr.tokens import TokenOptions, tokenise
 from arglink.data.corpora import msamr_open, sources
 from arglink.data.corpora.fetch import fetch
+from arglink.data.corpora.ucca import read_ucca
 from arglink.data.errors import ArglinkError
 
 FILES = {"README.md": b"About.", "texts/a.txt": b"First.", "texts/b.txt": b"Second."}
@@ -148,3 +150,11 @@ def test_tokens_follow_the_options():
         "?",
         "!",
     ]
+
+
+def test_ucca_is_fetched_and_split_from_what_its_makers_publish(data, tmp_path):
+    name = "ucca-refined-implicit-ewt"
+    shutil.copytree(data / name, tmp_path / "copy", ignore=shutil.ignore_patterns("file-lists"))
+    folder = arglink.fetch(name, data=tmp_path / "data", copy=tmp_path / "copy")
+    ids = [passage.id for split in ("train", "dev", "test") for passage in read_ucca(folder.parent, split)]
+    assert sorted(ids) == sorted(path.stem for path in (folder / "xml").glob("*.xml"))
