@@ -78,6 +78,8 @@ def _moved(row: Mapping[str, Any], by: int) -> Row:
         return phrase and phrase | {"start": phrase["start"] + by, "end": phrase["end"] + by}
 
     phrases = {"predicate": move(row["predicate"]), "filler": move(row["filler"])}
+    if row.get("sentence_start") is not None:
+        phrases["sentence_start"] = row["sentence_start"] + by
     return {**row, **phrases, "candidates": list(map(move, row["candidates"]))}
 
 

@@ -10,7 +10,6 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .batch.lexicon import shipped_lexicon
 from .batch.results_folder import file_name
 from .batch.running import Summary
 from .data.document import Document, Entity, Role
@@ -25,6 +24,7 @@ from .data.inputs.seen import distinct
 from .data.labelling.brat_corpus import write_brat_corpus
 from .data.labelling.folder import Checked, Key, check_folder, key_file, read_key, sheet_file, write_sheet
 from .data.progress import track
+from .ensemble.rolesets import shipped_lexicon
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -18,6 +18,7 @@ from ..data.inputs.language import NOT_ENGLISH, looks_english
 from ..submodels.protocol import Submodel
 from .combiner.combiner import Decider
 from .constructions import Taxonomy
+from .findings import Findings
 from .links import Link
 from .manifest import FILE, FORMAT
 from .parts import Parts
@@ -25,6 +26,7 @@ from .training.corpora import Corpora
 from .training.folds import Learner
 
 if TYPE_CHECKING:
+    from ..submodels.discourse import Discourse
     from .table_maker import TableMaker
 
 log = logging.getLogger("arglink")
@@ -35,6 +37,7 @@ class Linker(ABC):
 
     weighs_submodels = False
     """Whether it has a combiner, whose weights can be studied and explained. A baseline has none."""
+    taxonomy: Taxonomy | None = None
 
     def __init__(self, name: str, parts: Parts, device: str, folder: Path | None) -> None:
         self.name, self.parts, self.device, self.folder = name, parts, device, folder
@@ -162,7 +165,21 @@ class Linker(ABC):
         }
         write_text(folder / FILE, json.dumps(content, indent=1) + "\n")
 
-    # Training and experiments use what follows.
+    # Batches, training and experiments use what follows.
+
+    def examine(
+        self, document: Document, *, always_link: bool = False, threshold: float | None = None
+    ) -> Findings:
+        """What `decide` gives, and from the same annotation every use of a predicate."""
+        from .uses import findings_of
+
+        discourse = self.scorer.discourse(document)
+        links = self._decide(discourse, always_link, threshold)
+        return findings_of(document, discourse, links, self.taxonomy)
+
+    @abstractmethod
+    def _decide(self, discourse: "Discourse", always_link: bool, threshold: float | None) -> list[Link]:
+        """`decide`, for a document that is annotated already."""
 
     @property
     @abstractmethod

@@ -1,14 +1,19 @@
 """Decisions as plain records."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..data.document import Role, Span
-from .table import role_starts, roles_of
+from ..data.document import Document, Role, Span
+from ..data.lexicon import Lexicon
+from .reasons import why_unlinked
+from .table import INTERPRETATION_COLUMNS, TYPE_COLUMNS, optional_columns, role_starts, roles_of
 
+FORMAT = 2
+"""Of a link's row. Format 1 ends with `candidates`."""
 KEPT = 10
 """The candidates that a link lists. The score table has them all."""
 
@@ -52,6 +57,35 @@ class Link:
     """Why there is no filler."""
     referent: str | None = None
     """For a filler that is a pronoun, the nearest name or noun of its entity, if there is one."""
+    frame: str | None = None
+    element: str | None = None
+    """The first FrameNet element that PropBank links the role to, such as `seller` of the frame `commerce_sell`."""
+    description: str | None = None
+    """PropBank's words for the role, once its frames are fetched."""
+    interpretation_probabilities: Mapping[str, float] = field(default_factory=dict, hash=False)
+    """Of DNI, INI and CNI. Empty if the model has no referential status."""
+    omission_type_probabilities: Mapping[str, float] = field(default_factory=dict, hash=False)
+    """Of Cui and Hershcovich's six finer types."""
+    sentence: str | None = None
+    """The text of the predicate's sentence, which starts at the character `sentence_start`."""
+    sentence_start: int | None = None
+    meta: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """What the input says about the document, such as its genre."""
+
+    @property
+    def interpretation(self) -> str | None:
+        """The likeliest of DNI (definite), INI (indefinite) and CNI (licensed by the construction)."""
+        return _likeliest(self.interpretation_probabilities)
+
+    @property
+    def omission_type(self) -> str | None:
+        """The likeliest of the six finer types, such as `generic`."""
+        return _likeliest(self.omission_type_probabilities)
+
+    @property
+    def role_label(self) -> str:
+        """The role as a reader would know it: FrameNet's element, else PropBank's description, else its name."""
+        return self.element or self.description or self.role_name
 
     @property
     def key(self) -> Role:
@@ -61,7 +95,7 @@ class Link:
     def to_json(self) -> dict[str, Any]:
         """The link as plain data: a row of `arglink link --format jsonl`."""
         return {
-            "format": 1,
+            "format": FORMAT,
             "document": self.document,
             "predicate": self.predicate.to_json(),
             "roleset": self.roleset,
@@ -73,16 +107,31 @@ class Link:
             "referent": self.referent,
             "reason": self.reason,
             "candidates": [found.to_json() | {"probability": found.probability} for found in self.candidates],
+            "frame": self.frame,
+            "element": self.element,
+            "description": self.description,
+            "interpretation": self.interpretation,
+            "interpretation_probabilities": dict(self.interpretation_probabilities),
+            "omission_type": self.omission_type,
+            "omission_type_probabilities": dict(self.omission_type_probabilities),
+            "sentence": self.sentence,
+            "sentence_start": self.sentence_start,
+            "meta": dict(self.meta),
         }
 
 
-def make_links(table: pd.DataFrame, probabilities: np.ndarray, linked: np.ndarray) -> list[Link]:
-    """A `Link` for each role, from a probability for each row of the table and a decision for each role."""
+def make_links(
+    table: pd.DataFrame, probabilities: np.ndarray, linked: np.ndarray, document: Document | None = None
+) -> list[Link]:
+    """A `Link` for each role, from a probability for each row of the table and a decision for each role.
+
+    A table has neither sentences nor metadata. They come from `document`, if it is that of one.
+    """
     starts = role_starts(table)
     firsts = table.iloc[starts]
     texts, referents = table["filler"].array, table["referent"].array
     numbers = table[["filler_from", "filler_to", "filler_sentence", "filler_start", "filler_end"]].to_numpy()
-    links = []
+    links, optional = [], optional_columns(table)
     rows: list[Any] = list(firsts.itertuples())
     for row, role, first, last, link in zip(
         rows, roles_of(firsts), starts, [*starts[1:], len(table)], linked
@@ -93,6 +142,9 @@ def make_links(table: pd.DataFrame, probabilities: np.ndarray, linked: np.ndarra
             for place, (start, end, *tokens) in zip(best, numbers[best].tolist())
         )
         none = max(1 - float(probabilities[first:last].sum()), 0.0)
+        known = {name: getattr(row, name) for name in optional}
+        readings = _shares(known, INTERPRETATION_COLUMNS)
+        reason = why_unlinked(len(ranked), none, known.get("likeliest_label"), _likeliest(readings))
         links.append(
             Link(
                 row.document,
@@ -104,14 +156,29 @@ def make_links(table: pd.DataFrame, probabilities: np.ndarray, linked: np.ndarra
                 ranked[0].probability if link else none,
                 Phrase(ranked[0].text, ranked[0].start, ranked[0].end, ranked[0].tokens) if link else None,
                 ranked,
-                None if link else _reason(ranked, none),
+                None if link else reason,
                 referents[best[0]] if link and referents[best[0]] != ranked[0].text else None,
+                frame=known.get("frame") or None,
+                element=known.get("element") or None,
+                interpretation_probabilities=readings,
+                omission_type_probabilities=_shares(known, TYPE_COLUMNS),
+                sentence=document.text[row.sentence_from : row.sentence_to] if document else None,
+                sentence_start=known.get("sentence_from"),
+                meta=document.meta if document else {},
             )
         )
     return links
 
 
-def _reason(ranked: tuple[Ranked, ...], none: float) -> str:
-    if not ranked:
-        return "the text has no candidate"
-    return "unlikely to be recoverable" if none > 0.85 else "no candidate is likely enough"
+def with_descriptions(links: Iterable[Link], lexicon: Lexicon) -> list[Link]:
+    """The links with PropBank's descriptions, if its frames are fetched."""
+    described = ((link, lexicon.description(link.roleset, link.role)) for link in links)
+    return [replace(link, description=words) if words else link for link, words in described]
+
+
+def _shares(known: Mapping[str, Any], columns: Mapping[str, str]) -> dict[str, float]:
+    return {name: float(known[column]) for name, column in columns.items() if column in known}
+
+
+def _likeliest(shares: Mapping[str, float]) -> str | None:
+    return max(shares, key=shares.__getitem__, default=None)

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, Self, TypeGuard
+from typing import TYPE_CHECKING, Any, Self, TypeGuard
 
 import pandas as pd
 
@@ -16,12 +16,16 @@ from .combiner.fitting import fit
 from .constructions import Taxonomy
 from .fingerprint import fingerprint
 from .linker import Linker
-from .links import Link, make_links
+from .links import Link, make_links, with_descriptions
 from .manifest import manifest
 from .parts import MODELS, SHIPPED, Parts
+from .rolesets import shipped_lexicon
 from .table import origin, read_table, with_answers, with_constructions
 from .training.corpora import Corpora, join_tables, labelled_documents, paths_of
 from .training.folds import Learner
+
+if TYPE_CHECKING:
+    from ..submodels.discourse import Discourse
 
 log = logging.getLogger("arglink")
 
@@ -85,7 +89,7 @@ class Model(Linker):
         threshold: float | None = None,
         cache: bool = False,
     ) -> list[Link]:
-        return self.links(self.table(document, cache=cache), always_link=always_link, threshold=threshold)
+        return self._links(self.table(document, cache=cache), always_link, threshold, document)
 
     def links(
         self, table: pd.DataFrame, *, always_link: bool = False, threshold: float | None = None
@@ -97,13 +101,24 @@ class Model(Linker):
             always_link, threshold: As for `decide`.
 
         Returns:
-            A `Link` for each role.
+            A `Link` for each role. A table has no text, so the links have no `sentence` and no `meta`.
 
         Example:
             links = arglink.load().links(arglink.score_table("examples/corpus/data/train/tales"))
         """
+        return self._links(table, always_link, threshold, None)
+
+    def _decide(self, discourse: "Discourse", always_link: bool, threshold: float | None) -> list[Link]:
+        table = self.scorer.table(discourse.document, self.submodels, discourse=discourse)
+        table = with_constructions(table, self.taxonomy) if self.taxonomy else table
+        return self._links(table, always_link, threshold, discourse.document)
+
+    def _links(
+        self, table: pd.DataFrame, always_link: bool, threshold: float | None, document: Document | None
+    ) -> list[Link]:
         linked = self.combiner.decide(table, always_link=always_link, threshold=threshold)["linked"]
-        return make_links(table, self.combiner.probabilities(table), linked.to_numpy())
+        links = make_links(table, self.combiner.probabilities(table), linked.to_numpy(), document)
+        return with_descriptions(links, shipped_lexicon())
 
     @property
     def decider(self) -> Combiner:

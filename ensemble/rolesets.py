@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from ..data.document import Document
 from ..data.formats.item import Item, Text
@@ -11,6 +12,12 @@ from .parts import Parts
 
 log = logging.getLogger("arglink")
 SHOWN = 3
+
+
+@cache
+def shipped_lexicon() -> Lexicon:
+    """PropBank's lexicon, for work that needs no model."""
+    return Lexicon.load(Parts().folder)
 
 
 def noting_rolesets(items: Iterable[Item], named: Iterable[str] = ()) -> Iterator[Item]:
@@ -29,7 +36,7 @@ def warn_of_rolesets(counts: Counter[str]) -> None:
     """A role of such a roleset is resolved by its number alone."""
     if not any(counts):
         return
-    lexicon = Lexicon.load(Parts().folder)
+    lexicon = shipped_lexicon()
     if unknown := [name for name, _ in counts.most_common() if name and not lexicon.knows(name)]:
         log.warning(
             "PropBank lacks %d of the rolesets named, in %d places, so their roles go by number alone: %s",

@@ -52,24 +52,38 @@ CANDIDATE_COLUMNS = {
     "filler_from": "int32",
     "filler_to": "int32",
 }
+DETAIL_COLUMNS = {
+    "sentence_from": "int32",  # characters of the predicate's sentence
+    "sentence_to": "int32",
+    **dict.fromkeys(("frame", "element", "lemma", "relation", "mood", "tense", "verb_form", "voice"), "str"),
+    **dict.fromkeys(("number", "determiner", "definiteness", "dependents", "stated"), "str"),
+}
+"""FrameNet's names for a role, and its predicate's syntax. `dependents` and `stated` are lists, joined by spaces."""
+INTERPRETATION_COLUMNS = {name: f"p_{name.lower()}" for name in ("DNI", "INI", "CNI")}
+TYPE_COLUMNS = {
+    name: f"p_{name.replace('-', '_')}"
+    for name in ("deictic", "generic", "genre-based", "type-identifiable", "arbitrary", "iterated")
+}
+NUMBERS = ("sentence_from", "sentence_to", *INTERPRETATION_COLUMNS.values(), *TYPE_COLUMNS.values())
+OPTIONAL = tuple(dict.fromkeys((*DETAIL_COLUMNS, *NUMBERS, "likeliest_label")))
+"""Columns about the role that a table may lack. No decision reads them, except through a taxonomy."""
 LABELS = ("recoverable", "credit", "distance")
 """`credit` is the candidate's Dice score, and `distance` the sentences to the nearest gold mention."""
 RESERVED = {
-    *ROLE_COLUMNS,
-    *CANDIDATE_COLUMNS,
-    *LABELS,
-    "genre",
-    "bias",
-    "probability",
-    "no_link",
-    "linked",
-    "fold",
-}
+    *ROLE_COLUMNS, *CANDIDATE_COLUMNS, *NUMBERS, *LABELS,
+    "genre", "bias", "probability", "no_link", "linked", "fold",
+}  # fmt: skip
 
 
 def submodel_columns(table: pd.DataFrame) -> list[str]:
     """Every column of floating-point numbers that has no other meaning."""
     return [str(name) for name, dtype in table.dtypes.items() if dtype.kind == "f" and name not in RESERVED]
+
+
+def optional_columns(table: pd.DataFrame) -> list[str]:
+    """Those of `OPTIONAL` that the table has. A user's submodel may have taken the name of a column of text."""
+    scores = submodel_columns(table)
+    return [name for name in OPTIONAL if name in table and name not in scores]
 
 
 def origin(table: pd.DataFrame) -> str:
@@ -123,7 +137,7 @@ def with_constructions(table: pd.DataFrame, taxonomy: Taxonomy) -> pd.DataFrame:
     Args:
         table: A score table.
         taxonomy: A function from a role to a name. The role has the table's columns that describe it, such as
-            `context`, `role_class`, `roleset` and `tag`, and no gold label.
+            `context`, `role_class`, `roleset`, `mood`, `determiner` and `dependents`, and no gold label.
 
     Returns:
         A copy of the table, with new `construction` and `construction_reason`.
@@ -133,9 +147,15 @@ def with_constructions(table: pd.DataFrame, taxonomy: Taxonomy) -> pd.DataFrame:
         table = arglink.with_constructions(table, lambda role: role.context)
     """
     starts = role_starts(table)
-    names = [
-        taxonomy(role) for role in table.iloc[starts][list(ROLE_COLUMNS)].itertuples(index=False, name="Role")
-    ]
+    seen = [*ROLE_COLUMNS, *(name for name in optional_columns(table) if name in DETAIL_COLUMNS)]
+    try:
+        names = [taxonomy(role) for role in table.iloc[starts][seen].itertuples(index=False, name="Role")]
+    except AttributeError as error:
+        if error.name not in set(DETAIL_COLUMNS) - set(seen):
+            raise
+        raise ArglinkError(
+            f"the taxonomy reads `{error.name}`, which this score table lacks; make it again from the corpus"
+        ) from error
     for name in names:
         if not isinstance(name, str) or not name:
             raise ArglinkError(f"a taxonomy must return the name of a construction, not {name!r}")

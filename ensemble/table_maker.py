@@ -17,15 +17,19 @@ from ..data.errors import ArglinkError
 from ..data.files import cache_folder, digest
 from ..data.progress import track
 from ..submodels.discourse import Discourse
-from ..submodels.features.syntax import syntactic_context
 from ..submodels.gap import Gap
 from ..submodels.protocol import Submodel
+from ..submodels.referential_status import ReferentialStatus
 from ..submodels.tuned.discourse import Toolkit
-from .constructions import role_class
-from .parts import Parts
-from .table import CANDIDATE_COLUMNS, RESERVED, ROLE_COLUMNS, read_table, write_table
+from .description import describe
+from .interpretations import interpret
+from .parts import Parts, part_file
+from .table import CANDIDATE_COLUMNS, RESERVED, ROLE_COLUMNS, optional_columns, read_table, write_table
 
-CODE = ("annotate/**/*.py", "submodels/**/*.py", "ensemble/*.py", "data/lexicon.py")
+CODE = (
+    "annotate/**/*.py", "submodels/**/*.py", "data/lexicon.py",
+    *(f"ensemble/{name}.py" for name in ("constructions", "description", "interpretations", "table_maker")),
+)  # fmt: skip
 """What a cached table depends on, besides the weights and the document."""
 CHUNK = 1024
 """Gaps that the submodels are asked about at a time, which bounds their memory."""
@@ -62,9 +66,17 @@ class TableMaker:
         return Discourse(annotated, vectors, self.annotator.lexicon, encoder)
 
     def table(
-        self, document: Document, submodels: Sequence[str | Submodel], *, cache: bool = False
+        self,
+        document: Document,
+        submodels: Sequence[str | Submodel],
+        *,
+        cache: bool = False,
+        discourse: Discourse | None = None,
     ) -> pd.DataFrame:
-        """With `cache`, the columns of arglink's own submodels are computed once for each content of their weights."""
+        """With `cache`, the columns of arglink's own submodels are computed once for each content of their weights.
+
+        `discourse` is the document's, if the caller has it already.
+        """
         wanted = {name: self.parts.digest(name) for name in submodels if isinstance(name, str)}
         path = cache_folder() / "tables" / f"{self._key(document)}.parquet" if cache else None
         table = _cached_table(path) if path else None
@@ -72,19 +84,30 @@ class TableMaker:
         stale = {name: self.submodel(name) for name, content in wanted.items() if stored.get(name) != content}
         own = {submodel.name: submodel for submodel in submodels if not isinstance(submodel, str)}
         if table is None or stale or own:
-            discourse = self.discourse(document, cache=cache)
+            discourse = discourse or self.discourse(document, cache=cache)
             gaps = discourse.gaps()
-            table = describe(discourse, gaps) if table is None else table
+            table = self.describe(discourse, gaps) if table is None else table
             table = table.assign(**columns(stale, discourse, gaps))
             if path and stale:
                 table.attrs = stored | wanted
                 write_table(table, path)
             table = table.assign(**columns(own, discourse, gaps))
         table.attrs = {}
-        return table[[*ROLE_COLUMNS, *CANDIDATE_COLUMNS, *names_of(submodels)]]
+        return table[[*ROLE_COLUMNS, *CANDIDATE_COLUMNS, *names_of(submodels), *optional_columns(table)]]
+
+    def describe(self, discourse: Discourse, gaps: Sequence[Gap]) -> pd.DataFrame:
+        """The table's rows without scores, with their interpretations if the parts have referential status."""
+        if not self._interprets:
+            return describe(discourse, gaps)
+        return describe(discourse, gaps, interpret(discourse, gaps, self.toolkit.part(ReferentialStatus)))
+
+    @cached_property
+    def _interprets(self) -> bool:
+        return part_file(self.parts.folder, ReferentialStatus.name).is_file()
 
     def _key(self, document: Document) -> str:
-        parts = self.parts.design, self.parts.digest(*self.parts.annotation)
+        status = self._interprets and self.toolkit.content(ReferentialStatus.name)
+        parts = self.parts.design, self.parts.digest(*self.parts.annotation), status
         return digest(code_digest(*CODE), self.precision, parts, document)
 
 
@@ -105,39 +128,6 @@ def names_of(submodels: Sequence[str | Submodel]) -> list[str]:
                 "and no name that another column has"
             )
     return names
-
-
-def describe(discourse: Discourse, gaps: Sequence[Gap]) -> pd.DataFrame:
-    """The table's rows, without scores."""
-    document, lexicon = discourse.document, discourse.lexicon
-    roles = []
-    for number, (role, token, _, _) in enumerate(gaps):
-        start, end = document.offsets[token]
-        context, why_context = syntactic_context(document, token)
-        kind, why_kind = role_class(role.roleset, role.name, lexicon)
-        roles.append(
-            (
-                *(document.corpus, document.id, number, *role.predicate),
-                *(document.text[start:end], start, end, document.parse[token].tag),
-                *(role.roleset, role.name, lexicon.name(role.roleset, role.name)),
-                *(context, kind, f"{context} {kind}", f"{why_context}; {why_kind}"),
-            )
-        )
-    numbers = {
-        found: n for n, found in enumerate(dict.fromkeys(c for gap in gaps for c in gap.candidates), 1)
-    }
-    fillers: list[tuple[object, ...]] = [(-1, -1, "", "", -1, -1, -1, -1, -1)]
-    for entity, mention in numbers:
-        span, named = (document.span(*found[:2]) for found in (mention, discourse.referent(entity, mention)))
-        texts = (document.text[slice(*document.characters(place))] for place in (span, named))
-        fillers.append((0, entity, *texts, *span, *document.characters(span)))
-    rows = [[numbers[found] for found in gap.candidates] or [0] for gap in gaps]
-    left = pd.DataFrame(roles, columns=list(ROLE_COLUMNS)).astype(ROLE_COLUMNS)
-    right = pd.DataFrame(fillers, columns=list(CANDIDATE_COLUMNS)).astype(CANDIDATE_COLUMNS)
-    left = left.loc[left.index.repeat([len(row) for row in rows])].reset_index(drop=True)
-    right = right.iloc[[number for row in rows for number in row]].reset_index(drop=True)
-    right["candidate"] += left.groupby("gap").cumcount().astype("int32")
-    return pd.concat([left, right], axis=1)
 
 
 def columns(

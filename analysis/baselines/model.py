@@ -15,11 +15,12 @@ from ...data.files import digest, read_bytes, replacing
 from ...data.versions import check_format
 from ...ensemble.constructions import Taxonomy
 from ...ensemble.linker import Linker
-from ...ensemble.links import Link, make_links
+from ...ensemble.links import Link, make_links, with_descriptions
 from ...ensemble.manifest import manifest
 from ...ensemble.parts import Parts
 from ...ensemble.training.corpora import Corpora
 from ...ensemble.training.folds import Learner
+from ...submodels.discourse import Discourse
 from ...submodels.protocol import Submodel
 from . import NAMES, baseline
 from .fitted import Fitted, fit_baseline
@@ -57,11 +58,16 @@ class BaselineModel(Linker):
         cache: bool = False,
     ) -> list[Link]:
         self._check_trained()
-        table = document_table(self.scorer.discourse(document, cache=cache), self.baseline)
+        return self._decide(self.scorer.discourse(document, cache=cache), always_link, threshold)
+
+    def _decide(self, discourse: Discourse, always_link: bool, threshold: float | None) -> list[Link]:
+        self._check_trained()
+        table = document_table(discourse, self.baseline)
         linked = self.fitted.decide(table, always_link=always_link, threshold=threshold)["linked"]
         scores, probabilities = self.fitted.assess(table)
         order = np.lexsort((-scores, table["gap"]))  # where probabilities tie, as a rule's do, scores rank
-        return make_links(table.iloc[order], probabilities[order], linked.to_numpy())
+        links = make_links(table.iloc[order], probabilities[order], linked.to_numpy(), discourse.document)
+        return with_descriptions(links, discourse.lexicon)
 
     def check_corpus(self, corpus: str) -> None:
         self._check_trained()

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ...data.errors import ArglinkError
+from ...ensemble.description import describe
 from ...ensemble.table import with_answers
-from ...ensemble.table_maker import TableMaker, describe
+from ...ensemble.table_maker import TableMaker
 from ...ensemble.training.corpora import Corpora, join_tables, labelled_documents, paths_of
 from ...submodels.discourse import Discourse
 from .indexed import IndexedDiscourse

@@ -11,7 +11,7 @@ from ..data.document import Document
 from ..data.formats import brat
 from ..data.formats.predictions import write_predictions
 from ..data.labelling.sheet import roleset_note
-from .lexicon import shipped_lexicon
+from ..ensemble.rolesets import shipped_lexicon
 
 if TYPE_CHECKING:
     from ..ensemble.links import Link

@@ -40,7 +40,10 @@ class Settings:
         return (
             (self.all or link.filler is not None)
             and (not self.predicates or any(name in self.predicates for name in names))
-            and (not self.roles or link.role in self.roles or link.role_name in self.roles)
+            and (
+                not self.roles
+                or any(name in self.roles for name in (link.role, link.role_name, link.element))
+            )
         )
 
 

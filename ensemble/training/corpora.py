@@ -10,7 +10,7 @@ from ...data.errors import ArglinkError
 from ...data.formats.isrl import Answers, label_files, read_answers, read_corpus
 from ...data.location import locate
 from ...data.progress import track
-from ..table import origin
+from ..table import optional_columns, origin
 
 Corpora = str | Path | Sequence[str | Path]
 
@@ -37,7 +37,9 @@ def join_tables(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """The tables one after another. `attrs["model"]` keeps the origin of each, if any has one."""
     if not tables:
         raise ArglinkError("no corpus was given")
-    table = pd.concat(tables, ignore_index=True)
+    optional = [set(optional_columns(part)) for part in tables]
+    partial = sorted(set.union(*optional) - set.intersection(*optional))  # an older table lacks them
+    table = pd.concat(tables, ignore_index=True).drop(columns=partial)
     if "genre" in table:  # a table stored without genres may be among them
         table["genre"] = table["genre"].fillna("")
     if any("model" in part.attrs for part in tables):

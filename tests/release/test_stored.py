@@ -29,9 +29,13 @@ def assert_holds(now, before, tolerance=1e-6, place=""):
 
 
 def decisions(links):
-    """Without the version of the row. Runners-up that are all but tied may swap, so they go by their places."""
+    """Without the version of the row, and without the cause that now follows a reason's colon.
+
+    Runners-up that are all but tied may swap, so they go by their places.
+    """
     return [
         {key: value for key, value in link.items() if key != "format"}
+        | {"reason": link["reason"] and link["reason"].partition(":")[0]}
         | {"candidates": {f"{found['start']}-{found['end']}": found for found in link["candidates"][:5]}}
         for link in links
     ]

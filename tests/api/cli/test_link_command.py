@@ -122,9 +122,10 @@ def test_parquet_and_csv_hold_the_same_as_jsonl(tmp_path):
     for format in ("jsonl", "csv", "parquet"):
         arglink.link_files(tmp_path / "in", tmp_path / format, format=format, model=StandIn(), all=True)
     expected = list(map(json.loads, (tmp_path / "jsonl" / "%5Fa.jsonl").read_text().splitlines()))
+    unset = ("referent", "frame", "element", "description", "interpretation", "omission_type", "sentence")
     table, sheet = (
         pd.read_parquet(tmp_path / "parquet"),
-        pd.read_csv(tmp_path / "csv" / "%5Fa.csv", dtype={"referent": "str"}),
+        pd.read_csv(tmp_path / "csv" / "%5Fa.csv", dtype=dict.fromkeys(unset, "str")),
     )
     assert list(map(list, table["candidates"])) == [row["candidates"] for row in expected]
     assert list(map(json.loads, sheet["candidates"])) == [row["candidates"] for row in expected]

@@ -4,12 +4,12 @@ import pytest
 from labelling_kit import ANN, ANSWERS, CITY, END, FOUND, LISBON, MONEY, PAYEE, SALE, START, trip
 
 from arglink import ArglinkError
-from arglink.batch.lexicon import shipped_lexicon
 from arglink.data.document import Document, Mention, Role, Span
 from arglink.data.labelling.answers import read_answers
 from arglink.data.labelling.chains import Chains, with_chains
 from arglink.data.labelling.labels import Label, read_labels, write_labels
 from arglink.data.labelling.sheet import format_sheet, roleset_note
+from arglink.ensemble.rolesets import shipped_lexicon
 
 LABELS = {END: Label("L", (LISBON,)), START: Label("U"), MONEY: Label("E"), PAYEE: Label("U")}
 FRAME = """<frameset><predicate lemma="arrive"><roleset id="arrive.01" name="come to"><roles>

@@ -1,0 +1,43 @@
+"""Every use of a predicate in a document, with the roles that it states as well as those that it leaves unsaid."""
+
+from collections.abc import Sequence
+
+from ..data.document import Document, Role
+from ..submodels.discourse import Discourse
+from .constructions import Taxonomy
+from .description import describe_roles
+from .findings import Findings
+from .links import Link
+from .table import with_constructions
+
+
+def findings_of(
+    given: Document, discourse: Discourse, links: Sequence[Link], taxonomy: Taxonomy | None
+) -> Findings:
+    """`given` is the document before it was annotated, and `links` has a decision on each of its unsaid roles."""
+    document = discourse.document
+    roles = [(link.key, discourse.token_of(link.key)) for link in links]
+    unsaid = {(token, role.name) for role, token in roles}
+    roles += [
+        (Role(document.span(token, token + 1), roleset, name), token)
+        for token, roleset in _uses(given, discourse)
+        for name in discourse.lexicon.roles(roleset)
+        if (token, name) not in unsaid
+    ]
+    table = describe_roles(discourse, roles)
+    table = with_constructions(table, taxonomy) if taxonomy else table
+    table["gap"] = table["gap"].where(table["gap"] < len(links), -1)
+    offsets = document.offsets
+    sentences = tuple((offsets[s[0]][0], offsets[s[-1]][1]) if s else (0, 0) for s in document.sentences)
+    return Findings(given, sentences, list(links), table)
+
+
+def _uses(given: Document, discourse: Discourse) -> list[tuple[int, str]]:
+    """Where a document names predicates, only those. One that names its roles too has no others."""
+    document = discourse.document
+    found = [(token, roleset) for token, roleset, _ in document.predicates or ()]
+    if given.roles is None:
+        return [(token, roleset) for token, roleset in found if document.parse[token].tag != "AUX"]
+    split = given if given.sentence_starts is not None else given.split(document.sentence_starts or ())
+    named = {discourse.token_of(role) for role in split.roles or () if not role.name}
+    return [(token, roleset) for token, roleset in found if token in named]
