@@ -18,6 +18,8 @@ PARAGRAPH_BREAK = re.compile(r"(?:(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*){2}|[\f\u2029]"
 
 
 class Span(NamedTuple):
+    """Tokens `start` to `end` (exclusive), counted from 0 within a sentence."""
+
     sentence: int
     start: int
     end: int
@@ -32,6 +34,8 @@ class Role(NamedTuple):
 
 
 class Mention(NamedTuple):
+    """Tokens `start` to `end` (exclusive) with their `head`, counted from 0 through the document."""
+
     start: int
     end: int
     head: int
@@ -84,7 +88,19 @@ class Document:
 
     @classmethod
     def from_sentences(cls, id: str, sentences: Sequence[Sequence[str]], **layers: Any) -> "Document":
-        """A document whose text is one sentence a line, with a space between tokens."""
+        """Make a document from your own tokens. Its text is one sentence a line, with a space between tokens.
+
+        Args:
+            id: The document's name.
+            sentences: The words of each sentence.
+            layers: Any other fields, such as `speakers` or `roles`.
+
+        Returns:
+            A document for `Linker.decide`.
+
+        Example:
+            document = arglink.Document.from_sentences("note", [["Bill", "left", "."], ["He", "arrived", "."]])
+        """
         offsets, position = [], 0
         for sentence in sentences:
             for word in sentence:
@@ -101,7 +117,7 @@ class Document:
         )
 
     def split(self, starts: Sequence[int]) -> "Document":
-        """A document that had no sentences, with them. Its speakers and roles then go by sentence."""
+        """A copy of an unsplit document, with sentences that begin at these tokens."""
         whole = replace(self, sentence_starts=tuple(starts))
         return replace(
             whole,
@@ -135,6 +151,7 @@ class Document:
 
     @cached_property
     def children(self) -> tuple[list[int], ...]:
+        """The dependents of each token."""
         children: tuple[list[int], ...] = tuple([] for _ in self.words)
         for token, analysis in enumerate(self.parse):
             if analysis.head >= 0:
@@ -142,10 +159,11 @@ class Document:
         return children
 
     def sentence_of(self, token: int) -> int:
+        """The number of the sentence that holds a token."""
         return bisect_right(self.sentence_starts or (0,), token) - 1
 
     def span(self, start: int, end: int) -> Span:
-        """Document tokens, counted again within their sentence."""
+        """The span of the document's tokens `start` to `end`, which lie in one sentence."""
         sentence = self.sentence_of(start)
         first = self.sentences[sentence].start
         return Span(sentence, start - first, end - first)

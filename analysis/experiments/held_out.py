@@ -77,6 +77,7 @@ def held_out(
 
 
 def zero(combiner: Combiner, variant: Variant) -> Combiner:
+    """The combiner with 0 for the weights that the variant lacks."""
     kept = np.array([*(name in variant.submodels for name in combiner.submodels), True])
     varied = np.append(kept[:-1] & (variant.prior != 0), True)
     combiner = replace(
@@ -108,7 +109,7 @@ def shuffle_constructions(table: pd.DataFrame, seed: int) -> pd.DataFrame:
 
 
 def log_loss(combiner: Combiner, table: pd.DataFrame) -> np.ndarray:
-    """For each role, minus the log probability of the right answer. A candidate is right as far as it has credit."""
+    """For each role, minus the log probability of the right answer. Each candidate counts by its credit."""
     starts, shares, credit = role_starts(table), combiner.probabilities(table), table["credit"].to_numpy()
     right, linked, findable = (np.add.reduceat(part, starts) for part in (shares * credit, shares, credit))
     return -np.log(np.where(findable > 0, right, 1 - linked).clip(1e-12))
