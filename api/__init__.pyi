@@ -2,13 +2,13 @@
 
 from .analysis.evaluation.chains import evaluate_msamr as evaluate_msamr
 from .analysis.evaluation.scoring import evaluate as evaluate
-from .analysis.experiments.ablation import ablate as ablate
 from .analysis.experiments.benchmark import benchmark as benchmark
 from .analysis.experiments.diagnosis import diagnose as diagnose
 from .analysis.experiments.rebuilding import rebuild as rebuild
 from .analysis.explain.explaining import explain as explain
 from .analysis.output.export import export as export
 from .analysis.output.figures import plot as plot
+from .analysis.weights.ablation import ablate as ablate
 from .analysis.weights.constructions import constructions as constructions
 from .analysis.weights.estimation import sweep_prior as sweep_prior
 from .analysis.weights.estimation import weights as weights

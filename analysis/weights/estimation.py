@@ -10,8 +10,8 @@ from ...data.errors import ArglinkError
 from ...data.progress import track
 from ...ensemble.combiner.fitting import Fit
 from ...submodels.protocol import Submodel
-from ..experiments.ablation import PRIORS, prior_name
 from ..sources import ModelName, Source, as_model, labelled_table
+from .ablation import PRIORS, prior_name
 from .constructions import Overrides, override
 from .selection import select
 from .study import RESAMPLES, make_study, read_study

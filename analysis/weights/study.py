@@ -21,8 +21,7 @@ from ...ensemble.combiner.posterior import draw, unpooled_errors
 from ...ensemble.model import Model
 from ...ensemble.table import submodel_columns
 from ..evaluation.uncertainty import margin
-from ..experiments import ablation
-from . import correlations, decisions
+from . import ablation, correlations, decisions
 from .units import units_of
 
 log = logging.getLogger("arglink")

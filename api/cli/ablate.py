@@ -37,7 +37,7 @@ def ablate(
     genre: GenreOption = None,
 ) -> None:
     """Cross-validate the combiner without some of its parts. Repeat --preset, --keep or --seed for more."""
-    from ..analysis.experiments import ablation
+    from ..analysis.weights import ablation
 
     table = ablation.ablate(
         corpora,

@@ -17,9 +17,9 @@ from ..evaluation.outcomes import decision_outcomes
 from ..evaluation.scoring import SETTINGS, compare, score
 from ..evaluation.uncertainty import mean_interval, q_values, resampled_mean
 from ..sources import ModelName, Source, check_names, labelled_table
-from ..weights.constructions import Overrides, override
-from ..weights.selection import labellers, select
+from .constructions import Overrides, override
 from .held_out import Variant, held_out
+from .selection import labellers, select
 
 PRESETS = (
     "leave-one-out",

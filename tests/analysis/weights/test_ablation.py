@@ -9,7 +9,7 @@ import arglink
 from arglink import ArglinkError
 from arglink.analysis.evaluation.outcomes import decision_outcomes
 from arglink.analysis.evaluation.scoring import score
-from arglink.analysis.experiments.held_out import shuffle_constructions
+from arglink.analysis.weights.held_out import shuffle_constructions
 from arglink.ensemble.training.folds import held_out_decisions
 
 
