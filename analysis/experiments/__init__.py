@@ -1,1 +1,1 @@
-"""Ablation, comparison, diagnosis, benchmarks and rebuilding."""
+"""Comparison, diagnosis, benchmarks and rebuilding."""

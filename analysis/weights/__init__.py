@@ -1,1 +1,1 @@
-"""A combiner's weights, as a linguist reads them."""
+"""A combiner's weights, as a linguist reads them, and what each is worth."""
