@@ -1,5 +1,6 @@
 """Progress bars. The library is silent; the command line turns them on."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -30,11 +31,11 @@ def show_progress() -> Iterator[None]:
 
 
 def progress_shown() -> bool:
-    return _shown.get()
+    return _shown.get() and sys.stderr.isatty()
 
 
 def track(items: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
     """Yield the items, with a bar once the loop has lasted two seconds, if standard error is a terminal."""
-    if not _shown.get():
+    if not progress_shown():
         return items
-    return tqdm(items, description, total=total, delay=2, mininterval=1, leave=False, disable=None)
+    return tqdm(items, description, total=total, delay=2, mininterval=1, leave=False)

@@ -141,8 +141,11 @@ class _Reader:
             del self.meta[key]
 
     def _row(self, columns: list[str], place: str) -> None:
-        if len(columns) != len(COLUMNS) or not all(columns):
-            raise ValueError(f"expected 10 columns split by tabs, found {sum(map(bool, columns))}")
+        if len(columns) != len(COLUMNS):
+            raise ValueError(f"expected 10 columns split by tabs, found {len(columns)}")
+        if not all(columns):
+            advice = "write _ there" if columns[1] else "white space is not a token, so remove the row"
+            raise ValueError(f"the {COLUMNS[columns.index('')]} is blank; {advice}")
         sentence, form = self.sentence, columns[1]
         expected, index = len(sentence.heads) + 1, INDEX.fullmatch(columns[0])
         if not index or int(index[1]) != expected - (index[2] == "."):

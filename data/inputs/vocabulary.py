@@ -13,6 +13,8 @@ from ..files import read_bytes, read_json
 from ..lexicon import Lexicon
 
 FILE = Path(__file__).with_name("words.txt.gz")
+CAPITAL_HANDICAP = 2
+"""Names, titles and first words make `Coast` commoner than `coast`, so a capital must win by this much in rank."""
 ENDINGS = (
     ("s", ""), ("es", ""), ("ies", "y"), ("ed", ""), ("ed", "e"), ("ied", "y"), ("ing", ""), ("ing", "e"),
     ("ly", ""), ("ily", "y"), ("ness", ""), ("est", ""), ("less", ""), ("ful", ""),
@@ -39,7 +41,8 @@ def spelling(word: str) -> str | None:
 
 def compile_words(tokenizer: Path, parts: Path) -> list[str]:
     pieces = read_json(tokenizer)["model"]["vocab"]
-    words = [piece[1:] for piece in sorted(pieces, key=pieces.get) if piece.startswith("Ġ")]
+    ranks = {piece[1:]: rank for piece, rank in pieces.items() if piece.startswith("Ġ")}
+    words = sorted(ranks, key=lambda word: ranks[word] * (1 if word.islower() else CAPITAL_HANDICAP))
     aliases = {alias for entry in Lexicon.load(parts).rolesets.values() for alias in entry["aliases"]}
     words += [alias.rpartition(".")[0] for alias in aliases]
     return sorted(

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -8,6 +9,7 @@ from stand_in import StandIn
 
 from arglink import ArglinkError, models
 from arglink.data.document import BLANK, Mention, Role
+from arglink.doc_links import OUTSIDE
 
 
 @pytest.fixture
@@ -84,3 +86,37 @@ def test_a_parser_in_another_scheme_is_refused_when_the_component_is_added():
     nlp.add_pipe("parser").add_label("pobj")
     with pytest.raises(ArglinkError, match="the pipeline's parser is not in Universal Dependencies"):
         nlp.add_pipe("arglink")
+
+
+@pytest.fixture
+def nlp(model):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("arglink")
+    return nlp
+
+
+def places(doc):
+    return [
+        (link.predicate.text, link.predicate.start, link.filler and link.filler.start)
+        for link in doc._.arglink
+    ]
+
+
+def test_links_move_with_a_part_of_the_doc(nlp):
+    doc = nlp("Ann waited. Bob waited, and stayed.")
+    assert places(doc[3:].as_doc(copy_user_data=True)) == [("waited", 1, 0), ("stayed", 4, 0)]
+    (cut,) = doc[6:].as_doc(copy_user_data=True)._.arglink
+    assert (cut.predicate.start, cut.filler, cut.candidates, cut.reason) == (1, None, [], OUTSIDE)
+
+
+@pytest.mark.filterwarnings("error")
+def test_links_move_when_docs_are_joined(nlp):
+    joined = Doc.from_docs([nlp("Ann waited."), nlp("No."), nlp("Bob stayed.")])
+    assert places(joined) == [("waited", 1, 0), ("stayed", 6, 5)]
+
+
+def test_links_go_to_json_and_back(nlp):
+    doc = nlp("Ann waited.")
+    content = json.loads(json.dumps(doc.to_json(underscore=["arglink"])))
+    assert content["_"]["arglink"][0]["filler"] == {"text": "Ann", "start": 0, "end": 3}
+    assert places(Doc(nlp.vocab).from_json(content)) == places(doc) == [("waited", 1, 0)]

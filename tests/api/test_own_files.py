@@ -8,9 +8,12 @@ from pathlib import Path
 
 import pytest
 import spacy
+from typer.testing import CliRunner
 
 import arglink
 from arglink import models
+from arglink.annotate.syntax import pipeline
+from arglink.cli.main import app
 from arglink.data.document import BLANK
 from arglink.data.formats.conllu import conllu_items
 from arglink.data.formats.ud import foreign_relations
@@ -125,3 +128,66 @@ def test_the_examples_in_the_manual_run(model, shared, tmp_path, monkeypatch, ca
     for example in re.findall(r"```python\n(.*?)```", USAGE, re.S):
         exec(example, {})
         assert "arrived" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "name, text",
+    [
+        ("story.txt", STORY.replace('"', "'").replace("neighbour", "neigh-\nbour").replace("arr", "ar\xadr")),
+        ("story.md", "---\ntitle: Sold\n---\n" + STORY.replace("old boat", "[old **boat**](sold.md)")),
+        ("story.txt", STORY.upper()),
+    ],
+    ids=["single quotes and hyphens", "Markdown", "capitals"],
+)
+def test_text_that_needs_normalising_gives_the_same_links(model, clean, tmp_path, name, text):
+    links = linked(model, tmp_path / name, text)
+    assert decisions(links) == decisions(clean)
+    assert all(text[one.start : one.end] == one.text for link in links for one in link.candidates)
+
+
+@pytest.mark.parametrize(
+    "text, cause",
+    [(None, "not None"), (float("nan"), "not nan"), (b"Ann left.", "decode it"), ("A \ud800", "surrogate")],
+    ids=range(4),
+)
+def test_what_is_not_text_is_refused(model, text, cause):
+    with pytest.raises(arglink.ArglinkError, match=cause):
+        model.link(text)
+
+
+def test_a_text_in_another_language_gets_a_warning(model, caplog):
+    model.link("Nora verkaufte ihr altes Boot, aber der Nachbar wollte nicht zahlen.")
+    assert "does not look like English" in caplog.text
+
+
+def test_a_mistyped_roleset_gets_no_made_up_roles(model, tmp_path, caplog):
+    named = {"start": 3, "end": 10, "roleset": "arive.01"}
+    rows = [{"text": "He arrived.", "predicates": [one]} for one in (named, named | {"roles": ["arg4"]})]
+    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    refused, listed = arglink.link_each(tmp_path / "a.jsonl", model=model, all=True)
+    assert "no roleset arive.01 (the nearest is arrive.01)" in refused.error
+    assert [link.role for link in listed.links] == ["arg4"]
+    assert "PropBank lacks 1 of the rolesets" in caplog.messages[-1]
+
+
+def test_a_very_long_given_sentence_is_one_tree_with_its_last_verb(model, monkeypatch):
+    monkeypatch.setattr(pipeline, "LONGEST_PARSED", 20)
+    words = model.read(STORY).words
+    document, _ = model.scorer.annotator.annotate(arglink.Document.from_sentences("", [words]))
+    assert len(document.sentences) == [word.head for word in document.parse].count(-1) == 1
+    assert document.parse[-2].lemma == "arrive" and document.predicates[-1].token == len(words) - 2
+
+
+def test_explain_reads_what_link_reads(model, shared, tmp_path):
+    (tmp_path / "a.csv").write_text("key,body\ntrip,Bill arrived.\nsale,The sale closed.")
+    options = [str(tmp_path), "--text-column", "body", "--id-column", "key", "--format", "jsonl"]
+    found = [
+        [
+            (row["document"], row["predicate"]["text"], row["role"])
+            for row in map(json.loads, output.splitlines())
+        ]
+        for output in (
+            CliRunner().invoke(app, [*line, *options]).stdout for line in (["link", "--all"], ["explain"])
+        )
+    ]
+    assert found[0] == found[1] and {row[0] for row in found[0]} == {"trip", "sale"}

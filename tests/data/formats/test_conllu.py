@@ -126,16 +126,6 @@ def test_any_damage_gives_sound_documents_or_errors(edits):
             )
 
 
-@pytest.mark.parametrize("name", ["GUM_conversation_atoms", "GUM_fiction_beast"])
-def test_gum_passes_the_checks_with_the_layers_that_training_reads(data, name):
-    path = data / "gum" / "dep" / f"{name}.conllu"
-    if not path.exists():
-        pytest.skip("needs gum")
-    (item,), (trusted,) = read_inputs(path), read_conllu(path)
-    for layer in ("id", "words", "sentence_starts", "speakers", "syntax", "entities"):
-        assert getattr(item.content, layer) == getattr(trusted, layer)
-
-
 def test_comments_that_hold_for_a_whole_document_are_its_metadata():
     header = "# meta::genre = travel\n# newdoc year = 1999\n# s_type = decl\n# sent_id = 1\n# speaker = Ann"
     first, second = read(SAMPLE.replace("# speaker = Ann", header).replace("# newpar", "# s_type = frag"))
@@ -147,3 +137,25 @@ def test_a_speakers_role_stands_in_for_a_name():
         "Ann", "Ann\n# speaker_role = Child"
     )
     assert read(text)[0].content.speakers == ("Ann", "Mother")
+
+
+@pytest.mark.parametrize("declared", ["", "# global.Entity = entity-GRP-identity\n"])
+def test_gums_older_entities_go_by_their_numbers(declared):
+    newer = SAMPLE.replace("(e2-place)", "(e2-person)")
+    older = newer.replace("# global.Entity = eid-etype\n", declared)
+    older = older.replace("(e1-person)", "(person-1-Bill)").replace("(e2-person)", "(person-2)")
+    assert len(read(newer)[0].content.entities) == 2
+    assert read(older)[0].content.entities == read(newer)[0].content.entities
+
+
+def test_a_blank_column_is_named():
+    bad, _ = read(SAMPLE.replace("3\tnot\tnot", "3\t \t "))
+    assert "line 8: the FORM is blank" in str(bad.content)
+
+
+def test_a_corpus_is_read_by_the_same_rules_and_a_fault_in_it_is_an_error(tmp_path):
+    (tmp_path / "f.conllu").write_text(SAMPLE)
+    assert list(read_conllu(tmp_path / "f.conllu")) == [item.content for item in read(SAMPLE)]
+    (tmp_path / "f.conllu").write_text(SAMPLE.replace("4\tobj", "7\tobj"))
+    with pytest.raises(ArglinkError, match="points past them"):
+        list(read_conllu(tmp_path / "f.conllu"))
