@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .batch.formats import FORMATS
 from .batch.job import Job, Settings, lower_names
-from .batch.running import Summary, run_batch
+from .batch.running import Summary, convert, run_batch
+from .batch.stored import Stored, read_each, stored_results
 from .data.errors import ArglinkError
 from .data.formats.item import Item
 from .data.inputs.finding import Inputs, read_inputs
@@ -17,8 +18,10 @@ from .data.inputs.seen import distinct
 from .ensemble.rolesets import noting_rolesets
 
 if TYPE_CHECKING:
+    from .ensemble.findings import Findings
     from .ensemble.linker import Linker
     from .ensemble.links import Link
+    from .ensemble.plugins import PluginNames
 
 log = logging.getLogger("arglink")
 
@@ -45,11 +48,12 @@ def link_each(
     corpus: str = "",
     predicates: Iterable[str] = (),
     roles: Iterable[str] = (),
+    plugins: "PluginNames" = (),
 ) -> Iterator[Result]:
     """Link the documents of files or folders, one at a time.
 
     Args:
-        inputs: One or more files or folders; "-" is standard input.
+        inputs: One or more files or folders; "-" is standard input. Folders of results are read back, with no model.
         model: A model or a baseline: its name, its folder, or itself.
         device: Where the networks run, such as "cuda".
         input_format: The format of every file, such as "text" or "conllu". By default, its suffix decides.
@@ -59,7 +63,8 @@ def link_each(
         threshold: The least probability of a link. By default, the model's own.
         corpus: A corpus that the model was trained on, whose own weights and threshold to use.
         predicates: Keep only the links of these words or rolesets.
-        roles: Keep only these roles, such as "arg0" or "agent".
+        roles: Keep only these roles, such as "arg0", "agent" or "seller".
+        plugins: The plug-ins that the model was trained with, as for `load`.
 
     Returns:
         Each document's result, when it is asked for. A document that fails is logged, and has an `error`.
@@ -68,8 +73,14 @@ def link_each(
         for result in arglink.link_each("examples/story.txt", roles=["arg0"]):
             print(result.document, len(result.links))
     """
-    job = Job(model, device, Settings(all, threshold, corpus, lower_names(predicates), lower_names(roles)))
-    items = read_inputs(inputs, InputOptions(input_format, text_column, id_column, transcript))
+    settings = Settings(all, threshold, corpus, lower_names(predicates), lower_names(roles))
+    job, options = (
+        Job(model, device, settings, plugins),
+        InputOptions(input_format, text_column, id_column, transcript),
+    )
+    if (stored := stored_results(inputs, job, options)) is not None:
+        return (_stored_result(settings, *pair) for pair in read_each(stored))
+    items = read_inputs(inputs, options)
     return (_result(job, item) for item in distinct(_checked(job, items)))
 
 
@@ -90,15 +101,16 @@ def link_files(
     predicates: Iterable[str] = (),
     roles: Iterable[str] = (),
     scheduler: str | None = None,
+    plugins: "PluginNames" = (),
 ) -> Summary:
     """Write each document's links into a folder. A second run skips those with the same model, options and input.
 
     Args:
-        inputs: One or more files or folders.
+        inputs: One or more files or folders. Folders of results are written anew, with no model.
         out: The folder of results.
         format: That of each document's file, such as "jsonl", "csv", "parquet" or "brat".
         model, device, input_format, text_column, id_column, transcript: As for `link_each`.
-        all, threshold, corpus, predicates, roles: As for `link_each`.
+        all, threshold, corpus, predicates, roles, plugins: As for `link_each`.
         scheduler: The address of a Dask scheduler, whose workers then do the linking.
 
     Returns:
@@ -112,8 +124,16 @@ def link_files(
     if Path(out).suffix in (".jsonl", ".csv") and not Path(out).is_dir():
         raise ArglinkError(f"{out}: the output is a folder; for one file, redirect standard output")
     all = all or format == "brat"  # a corpus needs the roles that have no filler too
-    job = Job(model, device, Settings(all, threshold, corpus, lower_names(predicates), lower_names(roles)))
-    items = read_inputs(inputs, InputOptions(input_format, text_column, id_column, transcript), out=Path(out))
+    settings = Settings(all, threshold, corpus, lower_names(predicates), lower_names(roles))
+    job, options = (
+        Job(model, device, settings, plugins),
+        InputOptions(input_format, text_column, id_column, transcript),
+    )
+    if (stored := stored_results(inputs, job, options)) is not None:
+        if scheduler:
+            raise ArglinkError("a folder of results needs no model, and so takes no scheduler")
+        return convert(stored, settings, Path(out), FORMATS[format])
+    items = read_inputs(inputs, options, out=Path(out))
     return run_batch(job, _checked(job, items), Path(out), FORMATS[format], scheduler)
 
 
@@ -127,3 +147,10 @@ def _result(job: Job, item: Item) -> Result:
         log.error("%s", outcome)
         return Result(item.id, [], str(outcome))
     return Result(item.id, outcome[1])
+
+
+def _stored_result(settings: Settings, stored: Stored, found: "Findings | ArglinkError") -> Result:
+    if isinstance(found, ArglinkError):
+        log.error("%s", found)
+        return Result(stored.id, [], str(found))
+    return Result(stored.id, list(filter(settings.keeps, found.links)))

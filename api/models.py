@@ -2,8 +2,9 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, overload
+from typing import TYPE_CHECKING, Literal, NamedTuple, overload
 
 import pandas as pd
 
@@ -12,9 +13,10 @@ from .analysis.sources import as_model
 from .data.errors import ArglinkError
 from .ensemble.constructions import Taxonomy
 from .ensemble.linker import Linker
-from .ensemble.manifest import holds_baseline
-from .ensemble.model import Model, load_model
+from .ensemble.manifest import holds_baseline, manifest
+from .ensemble.model import Model, has_combiner, load_model
 from .ensemble.parts import MODELS
+from .ensemble.plugins import Plugin, PluginNames, digests_of, load_plugins, merged
 from .ensemble.training.corpora import Corpora
 from .submodels.protocol import Submodel
 
@@ -35,10 +37,16 @@ def load(
     device: str = ...,
     submodels: Sequence[Submodel] = ...,
     taxonomy: Taxonomy | None = ...,
+    plugins: PluginNames = ...,
 ) -> Model: ...
 @overload
 def load(
-    model: System, *, device: str = ..., submodels: Sequence[Submodel] = ..., taxonomy: Taxonomy | None = ...
+    model: System,
+    *,
+    device: str = ...,
+    submodels: Sequence[Submodel] = ...,
+    taxonomy: Taxonomy | None = ...,
+    plugins: PluginNames = ...,
 ) -> Linker: ...
 def load(
     model: System = "default",
@@ -46,6 +54,7 @@ def load(
     device: str = "cpu",
     submodels: Sequence[Submodel] = (),
     taxonomy: Taxonomy | None = None,
+    plugins: PluginNames = (),
 ) -> Linker:
     """Open a model or a baseline. The encoder is loaded when a text first needs it.
 
@@ -54,6 +63,7 @@ def load(
         device: Where the networks run, such as "cuda".
         submodels: Your own submodels that the model was trained with. Any other gets a warning.
         taxonomy: Your own function from a role to the name of its construction.
+        plugins: Files or entry points with your submodels or taxonomy. Only those named here are run.
 
     Returns:
         A `Model`, or a baseline. Both are a `Linker`.
@@ -61,19 +71,74 @@ def load(
     Example:
         links = arglink.load("model1").link("Bill left for Paris. He arrived at noon.")
     """
+    return _load(model, device, submodels, taxonomy, load_plugins(plugins))
+
+
+def _load(
+    model: System,
+    device: str,
+    submodels: Sequence[Submodel],
+    taxonomy: Taxonomy | None,
+    plugins: Sequence[Plugin],
+) -> Linker:
     if not isinstance(model, str | Path):
-        if submodels or taxonomy:
+        if submodels or taxonomy or plugins:
             log.warning("%s is already loaded, so the submodels and taxonomy given are not used", model.name)
         return model
     named = isinstance(model, str) and model in SYSTEMS
     if not named and not Path(model).is_dir():
         raise ArglinkError(f"{model}: is neither a model folder nor one of {', '.join(SYSTEMS)}")
     if not (model in NAMES if named else holds_baseline(Path(model))):
-        return load_model(model, device=device, submodels=submodels, taxonomy=taxonomy)
+        return load_model(model, device=device, submodels=submodels, taxonomy=taxonomy, plugins=plugins)
     from .analysis.baselines.model import load_baseline, named_baseline, refuse_additions  # it imports torch
 
-    refuse_additions(str(model), submodels, taxonomy)
+    refuse_additions(str(model), *merged(plugins, submodels, taxonomy))
     return named_baseline(str(model), device) if named else load_baseline(Path(model), device)
+
+
+class Extended(NamedTuple):
+    """A model with what it needs of some plug-ins, and the rest of them, which a new fit is to add."""
+
+    model: Linker
+    submodels: list[Submodel]
+    taxonomy: Taxonomy | None
+    digests: dict[str, str]
+
+    def for_refitting(self) -> tuple[Linker, list[Submodel]]:
+        """The model with the taxonomy in its tables, for analyses that fit weights anew; and the new submodels."""
+        if self.taxonomy:
+            as_model(self.model).taxonomy = self.taxonomy
+        return self.model, self.submodels
+
+
+def extend(model: System, plugins: PluginNames, device: str = "cpu") -> Extended:
+    found = load_plugins(plugins)
+    if not found:
+        return Extended(load(model, device=device), [], None, {})
+    names, own_taxonomy = _needs(model)
+    needed = [
+        replace(
+            plugin,
+            submodels=tuple(submodel for submodel in plugin.submodels if submodel.name in names),
+            taxonomy=plugin.taxonomy if own_taxonomy else None,
+        )
+        for plugin in found
+    ]
+    base = _load(
+        model, device, (), None, [plugin for plugin in needed if plugin.submodels or plugin.taxonomy]
+    )
+    submodels, taxonomy = merged(found)
+    new = [submodel for submodel in submodels if submodel.name not in names]
+    return Extended(base, new, None if own_taxonomy else taxonomy, digests_of(found))
+
+
+def _needs(model: System) -> tuple[set[str], bool]:
+    """The names of a stored model's submodels that are not arglink's, and whether its taxonomy is a user's."""
+    if not isinstance(model, str | Path) or model in SYSTEMS or not Path(model).is_dir():
+        return set(), False
+    with manifest(Path(model)) as (content, parts):
+        names = set(content.get("combiner", {}).get("submodels", ()))
+        return names - set(parts.design.submodels), bool(content.get("own_taxonomy"))
 
 
 @overload
@@ -84,6 +149,9 @@ def train(
     name: str = ...,
     submodels: Sequence[Submodel] = ...,
     taxonomy: Taxonomy | None = ...,
+    plugins: PluginNames = ...,
+    warm_start: bool | None = ...,
+    device: str = ...,
 ) -> Model: ...
 @overload
 def train(
@@ -93,6 +161,9 @@ def train(
     name: str = ...,
     submodels: Sequence[Submodel] = ...,
     taxonomy: Taxonomy | None = ...,
+    plugins: PluginNames = ...,
+    warm_start: bool | None = ...,
+    device: str = ...,
 ) -> Linker: ...
 def train(
     corpora: Corpora,
@@ -101,6 +172,9 @@ def train(
     name: str = "custom",
     submodels: Sequence[Submodel] = (),
     taxonomy: Taxonomy | None = None,
+    plugins: PluginNames = (),
+    warm_start: bool | None = None,
+    device: str = "cpu",
 ) -> Linker:
     """Fit a new combiner over a model's submodels, or a baseline's weights. The pretrained parts stay as they are.
 
@@ -110,6 +184,10 @@ def train(
         name: The new model's name, which starts its signature.
         submodels: Your own submodels, to add to the model's.
         taxonomy: Your own function from a role to the name of its construction.
+        plugins: Files or entry points with more submodels, or a taxonomy. The model records their digests.
+        warm_start: Whether to start from the model's own combiner, as suits a few documents. By default it
+            does not, and warns if the corpora have fewer links than that combiner saw.
+        device: Where the networks run, if the model is yet to be loaded.
 
     Returns:
         The new model, which `save` stores.
@@ -117,7 +195,17 @@ def train(
     Example:
         arglink.train("examples/corpus/data/train/tales", name="tales").save("tales-model")
     """
-    return load(model).train(corpora, name=name, submodels=submodels, taxonomy=taxonomy)
+    base, added, named, digests = extend(model, plugins, device)
+    if named and taxonomy:
+        raise ArglinkError("a plug-in has a taxonomy, so no other can be given")
+    submodels, taxonomy = [*submodels, *added], taxonomy or named
+    if not has_combiner(base):
+        if warm_start:
+            raise ArglinkError(f"{base.name} is a baseline: it has no combiner to start from")
+        return base.train(corpora, name=name, submodels=submodels, taxonomy=taxonomy)
+    trained = base.train(corpora, name=name, submodels=submodels, taxonomy=taxonomy, warm_start=warm_start)
+    trained.plugins |= digests
+    return trained
 
 
 def score_table(

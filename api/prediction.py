@@ -14,6 +14,7 @@ from .ensemble.rolesets import noting_rolesets
 
 if TYPE_CHECKING:
     from .ensemble.linker import Linker
+    from .ensemble.plugins import PluginNames
 
 
 def predict(
@@ -26,6 +27,7 @@ def predict(
     threshold: float | None = None,
     weights_of: str = "",
     scheduler: str | None = None,
+    plugins: "PluginNames" = (),
 ) -> Summary:
     """Decide on the roles that a corpus lists, and write `<doc>.predicted.json` for each document.
 
@@ -40,6 +42,7 @@ def predict(
         threshold: The least probability of a link. By default, the model's own.
         weights_of: The training corpus whose own weights to use. By default, the one named like `corpus`, if any.
         scheduler: The address of a Dask scheduler, whose workers then do the linking.
+        plugins: The plug-ins that the model was trained with, as for `load`.
 
     Returns:
         How many documents were done and skipped, and those that failed.
@@ -47,7 +50,9 @@ def predict(
     Example:
         arglink.predict("examples/corpus/data/train/tales", "predictions")
     """
-    job = Job(model, device, Settings(threshold=threshold, corpus=weights_of, always_link=always_link))
+    job = Job(
+        model, device, Settings(threshold=threshold, corpus=weights_of, always_link=always_link), plugins
+    )
     files = label_files(corpus)
     if not any(source_file(file).is_file() for file in files):
         read_corpus(corpus)  # says once, and not for each document, where the text belongs

@@ -17,9 +17,11 @@ from .constructions import Taxonomy
 from .fingerprint import fingerprint
 from .linker import Linker
 from .links import Link, make_links, with_descriptions
-from .manifest import manifest
+from .manifest import FILE, manifest
 from .parts import MODELS, SHIPPED, Parts
+from .plugins import Plugin, how_to_name, merged, warn_of_changes
 from .rolesets import shipped_lexicon
+from .rules import Rules
 from .table import origin, read_table, with_answers, with_constructions
 from .training.corpora import Corpora, join_tables, labelled_documents, paths_of
 from .training.folds import Learner
@@ -45,19 +47,23 @@ class Model(Linker):
         submodels: Sequence[Submodel] = (),
         taxonomy: Taxonomy | None = None,
         folder: Path | None = None,
+        plugins: Mapping[str, str] | None = None,
     ) -> None:
         super().__init__(name, parts, device, folder)
         self.combiner, self.taxonomy = combiner, taxonomy
+        self.plugins = dict(plugins or {})
+        """The name and the digest of each plug-in that it was trained with."""
         own = {submodel.name: submodel for submodel in submodels}
         for missing in sorted(set(combiner.submodels) - {*own, *parts.design.submodels}):
             raise ArglinkError(
-                f"{name} uses your submodel {missing!r}: pass it as `arglink.load(..., submodels=[...])`"
+                f"{name} uses your submodel {missing!r}: {how_to_name(self.plugins)}, "
+                "or pass it as `arglink.load(..., submodels=[...])`"
             )
         self.submodels: list[str | Submodel] = [own.get(name, name) for name in combiner.submodels]
         if unused := sorted(set(own) - set(combiner.submodels)):
             log.warning(
-                "%s was not trained with your submodel %s, so it is not used; `arglink.train(..., submodels=[...])` "
-                "makes a model that weighs it",
+                "%s was not trained with your submodel %s, so it is not used; `arglink train --plugin`, or "
+                "`arglink.train(..., submodels=[...])`, makes a model that weighs it",
                 name, ", ".join(map(repr, unused)),
             )  # fmt: skip
 
@@ -140,6 +146,7 @@ class Model(Linker):
         name: str = "custom",
         submodels: Sequence[Submodel] = (),
         taxonomy: Taxonomy | None = None,
+        warm_start: bool | None = None,
     ) -> Self:
         table = self.labelled_table(corpora, submodels)
         if not submodels and origin(table) != self.signature:
@@ -147,7 +154,15 @@ class Model(Linker):
                 "the scores to train on are by %s, but the new model will use the submodels of %s",
                 origin(table), self.signature,
             )  # fmt: skip
-        return self.refit(table, name, submodels, taxonomy)
+        model = self.refit(table, name, submodels, taxonomy, self.combiner if warm_start else None)
+        links, before = (sum(found for _, found in one.combiner.counts.values()) for one in (model, self))
+        if warm_start is None and links < before:
+            log.warning(
+                "%s is fitted from scratch to %d links, and takes nothing from the combiner of %s, which saw %d; "
+                "choose with --warm-start or --from-scratch (in Python, warm_start=)",
+                name, links, self.name, before,
+            )  # fmt: skip
+        return model
 
     def refit(
         self,
@@ -155,11 +170,22 @@ class Model(Linker):
         name: str,
         submodels: Sequence[Submodel] = (),
         taxonomy: Taxonomy | None = None,
+        start: Combiner | None = None,
     ) -> Self:
         table = with_constructions(table, taxonomy) if taxonomy else table
-        combiner = fit(table, [*self.combiner.submodels, *(submodel.name for submodel in submodels)])
+        combiner = fit(
+            table, [*self.combiner.submodels, *(submodel.name for submodel in submodels)], start=start
+        )
         own, taxonomy = [*self._own, *submodels], taxonomy or self.taxonomy
-        model = type(self)(name, combiner, self.parts, device=self.device, submodels=own, taxonomy=taxonomy)
+        model = type(self)(
+            name,
+            combiner,
+            self.parts,
+            device=self.device,
+            submodels=own,
+            taxonomy=taxonomy,
+            plugins=self.plugins,
+        )
         if "scorer" in vars(self):
             model.scorer = self.scorer
         return model
@@ -184,7 +210,12 @@ class Model(Linker):
         return [submodel for submodel in self.submodels if not isinstance(submodel, str)]
 
     def _content(self) -> dict[str, Any]:
-        return {"own_taxonomy": self.taxonomy is not None, "combiner": self.combiner.to_json()}
+        return {
+            "own_taxonomy": self.taxonomy is not None,
+            "combiner": self.combiner.to_json(),
+            **({"plugins": self.plugins} if self.plugins else {}),
+            **({"rules": self.taxonomy.to_json()} if isinstance(self.taxonomy, Rules) else {}),
+        }
 
     @property
     def _thresholds(self) -> Mapping[str, float]:
@@ -220,12 +251,34 @@ def load_model(
     device: str = "cpu",
     submodels: Sequence[Submodel] = (),
     taxonomy: Taxonomy | None = None,
+    plugins: Sequence[Plugin] = (),
 ) -> Model:
     folder = model_folder(model)
+    submodels, taxonomy = merged(plugins, submodels, taxonomy)
     with manifest(folder) as (content, parts):
         if "baseline" in content:
             raise ArglinkError(f"{folder} holds a baseline, and this needs a model with a combiner")
         name, combiner = str(content["name"]), Combiner.from_json(content["combiner"])
+        recorded = {str(plugin): str(code) for plugin, code in content.get("plugins", {}).items()}
+        if taxonomy is None and "rules" in content:
+            taxonomy = Rules.from_json(content["rules"], folder / FILE)
         if content["own_taxonomy"] and taxonomy is None:
-            raise ArglinkError(f"{folder} uses your taxonomy: pass it as `arglink.load(..., taxonomy=...)`")
-    return Model(name, combiner, parts, device=device, submodels=submodels, taxonomy=taxonomy, folder=folder)
+            raise ArglinkError(
+                f"{folder} uses your taxonomy: {how_to_name(recorded)}, or pass it as `arglink.load(..., taxonomy=...)`"
+            )
+        if not content["own_taxonomy"] and any(plugin.taxonomy for plugin in plugins):
+            log.warning(
+                "%s was not trained with your taxonomy, so constructions that it does not know get its shared "
+                "weights; `arglink train --plugin` fits theirs", name,
+            )  # fmt: skip
+    warn_of_changes(name, recorded, plugins)
+    return Model(
+        name,
+        combiner,
+        parts,
+        device=device,
+        submodels=submodels,
+        taxonomy=taxonomy,
+        folder=folder,
+        plugins=recorded,
+    )

@@ -11,6 +11,7 @@ from uuid import uuid4
 
 from ..data.errors import ArglinkError
 from ..data.formats.item import Item
+from ..ensemble.plugins import plugin_names
 from .formats import Format
 from .job import Job, Settings
 from .task import Outcome, Task, work
@@ -44,10 +45,10 @@ def on_cluster(
             log.warning("the scheduler at %s has no workers yet; waiting for them", address)
         running: dict[str, Task] = {}
         arrivals = as_completed(loop=client.loop)
-        model = _portable(job.wanted)
+        model, plugins = _portable(job.wanted), plugin_names(job.plugins)
         for task in tasks:
             expected = job.model.signature, version("arglink")
-            call = partial(_on_worker, model, job.device, expected, job.settings, format, task.item)
+            call = partial(_on_worker, model, plugins, job.device, expected, job.settings, format, task.item)
             key = f"arglink-{uuid4().hex}"
             arrivals.add(_ask(partial(client.submit, call, key=key)))
             running[key] = task
@@ -86,15 +87,21 @@ def _collect(future: Any, running: dict[str, Task]) -> tuple[Task, Outcome]:
 
 
 def _on_worker(
-    model: str | Path, device: str, expected: tuple[str, str], settings: Settings, format: Format, item: Item
+    model: str | Path,
+    plugins: tuple[str, ...],
+    device: str,
+    expected: tuple[str, str],
+    settings: Settings,
+    format: Format,
+    item: Item,
 ) -> Outcome:
     with _one_at_a_time:
-        return work(Job(_load(model, device, expected), device, settings), format, item)
+        return work(Job(_load(model, plugins, device, expected), device, settings), format, item)
 
 
 @lru_cache(maxsize=1)
-def _load(name: str | Path, device: str, expected: tuple[str, str]) -> "Linker":
-    model = Job(name, device, Settings()).model
+def _load(name: str | Path, plugins: tuple[str, ...], device: str, expected: tuple[str, str]) -> "Linker":
+    model = Job(name, device, Settings(), plugins).model
     if (found := (model.signature, version("arglink"))) != expected:
         raise ArglinkError(
             "a worker has the model {} in arglink {}, but this run has {} in {}".format(*found, *expected)

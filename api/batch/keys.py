@@ -9,7 +9,7 @@ FIRST_RELEASE = "0.1.0"
 
 
 def result_key(release: str, model: str, settings: Settings, item: Item) -> str:
-    return digest(release, model, settings, item.id, item.content)
+    return digest(release, model, settings, item.id, item.content, *[dict(item.meta)] * bool(item.meta))
 
 
 def first_release_keys(model: str, settings: Settings, item: Item) -> set[str]:

@@ -2,6 +2,7 @@
 
 Each document has a record in `.arglink/<format>/`, which names its input and the digests of its files.
 The record is written first. So a file is never there without one, and one without its files is not done.
+All that the model found in it is in `.arglink/findings/<format>/`, for counts and other formats.
 """
 
 import json
@@ -28,7 +29,9 @@ from .formats import Format
 
 log = logging.getLogger("arglink")
 STATE = ".arglink"
-FORMAT = 1
+FORMAT = 2
+"""Of a record. One of format 1 has no id and no findings."""
+FINDINGS = ".json.gz"
 LONGEST_NAME = 150
 """In bytes, which leaves room for a digest and a suffix within the usual 255."""
 
@@ -43,6 +46,10 @@ def file_name(id: str, escape: str = "%", shorten: Callable[[str], str] = digest
     if 0 < len(name.encode()) <= LONGEST_NAME:
         return name
     return f"{name.encode()[:LONGEST_NAME].decode(errors='ignore')}~{shorten(id)}"
+
+
+def findings_file(folder: Path, format: Format, name: str) -> Path:
+    return folder / STATE / "findings" / format.name / f"{name}{FINDINGS}"
 
 
 class ResultsFolder:
@@ -74,12 +81,22 @@ class ResultsFolder:
             (self.state / "run.json").unlink(missing_ok=True)
         self.model = signature
 
+    def forget_model(self) -> None:
+        """For results that are by several."""
+        self.model = ""
+        (self.state / "run.json").unlink(missing_ok=True)
+
     def key(self, name: str) -> str | None:
         """That of a document's results, if they are all here and whole."""
         record, present = self._record(name), self._digests(name)
         if not record:
             return None
-        whole = present.keys() == record["files"].keys() if self.format.edited else present == record["files"]
+        if present != record["files"]:
+            return record["key"] if self.format.edited and present.keys() == record["files"].keys() else None
+        path = findings_file(self.path, self.format, name)
+        whole = "findings" not in record or (
+            path.exists() and digest(path.read_bytes()) == record["findings"]
+        )
         return record["key"] if whole else None
 
     def clear(self, name: str, item: Item) -> str | None:
@@ -108,14 +125,19 @@ class ResultsFolder:
         self._replaced += bool(present)
         for suffix in self.format.suffixes:
             (self.path / f"{name}{suffix}").unlink(missing_ok=True)
+        findings_file(self.path, self.format, name).unlink(missing_ok=True)
         self._record_file(name).unlink(missing_ok=True)
         return None
 
     def write(self, name: str, key: str, item: Item, contents: Mapping[str, bytes]) -> None:
-        files = {suffix: digest(content) for suffix, content in contents.items()}
+        files = {suffix: digest(contents[suffix]) for suffix in self.format.suffixes}
         record = {"format": FORMAT, "key": key, "model": self.model, "files": files}
-        record |= {"file": item.file, "input": digest(item.content)}
-        results = {self.path / f"{name}{suffix}": content for suffix, content in contents.items()}
+        record |= {"id": item.id, "file": item.file, "input": digest(item.content)}
+        results = {self.path / f"{name}{suffix}": contents[suffix] for suffix in files}
+        if FINDINGS in contents:
+            record["findings"] = digest(contents[FINDINGS])
+            (path := findings_file(self.path, self.format, name)).parent.mkdir(parents=True, exist_ok=True)
+            results = {path: contents[FINDINGS], **results}
         self.put({self._record_file(name): json.dumps(record).encode(), **results})
 
     def put(self, files: Mapping[Path, bytes]) -> None:
@@ -156,10 +178,15 @@ class ResultsFolder:
         return self.records / f"{name}.json"
 
     def _record(self, name: str) -> dict[str, Any]:
-        match record := _read(self._record_file(name), FORMAT):
-            case {"key": str(), "model": str(), "files": dict()} if isinstance(record.get("file", ""), str):
-                return record
-        return {}
+        return read_record(self._record_file(name))
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    """Nothing if it is missing or damaged."""
+    match record := _read(path, FORMAT):
+        case {"key": str(), "model": str(), "files": dict()} if isinstance(record.get("file", ""), str):
+            return record
+    return {}
 
 
 def _read(path: Path, newest: int) -> dict[str, Any]:

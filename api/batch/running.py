@@ -1,21 +1,23 @@
 """Running a model over a stream of documents, into a folder, so that a second run goes on where one stopped."""
 
 import logging
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 
 from ..data.errors import ArglinkError
+from ..data.files import digest
 from ..data.formats.item import Item
 from ..data.inputs.seen import distinct
 from ..data.progress import track
 from .formats import Format
-from .job import Job
+from .job import Job, Settings
 from .keys import first_release_keys, read_as_in_first_release, result_key
 from .results_folder import ResultsFolder, open_folder
-from .task import Outcome, Task, work
+from .stored import Stored, read_each
+from .task import Outcome, Task, render, work
 
 log = logging.getLogger("arglink")
 
@@ -60,6 +62,31 @@ def run_batch(
                 else:
                     folder.write(task.name, task.key, task.item, outcome)
                     summary.done += 1
+    return summary
+
+
+def convert(documents: Sequence[Stored], settings: Settings, out: Path, format: Format) -> Summary:
+    """Write stored results into another folder, in a format. No model runs."""
+    if any(folder.resolve() == out.resolve() for folder in {stored.folder for stored in documents}):
+        raise ArglinkError(f"{out}: is both the input and the output; give the results their own folder")
+    summary = Summary()
+    with open_folder(out, format) as folder:
+        for stored, found in read_each(documents):
+            item, (name, _) = stored.item(found), folder.claim(stored.id)
+            if isinstance(found, ArglinkError):
+                _fail(summary, item, str(found))
+                continue
+            folder.use_model(stored.record["model"])
+            key = digest(version("arglink"), stored.record["key"], settings)
+            if folder.key(name) == key:
+                summary.skipped += 1
+            elif obstacle := folder.clear(name, item):
+                _fail(summary, item, f"{item.place}: {obstacle}")
+            else:
+                folder.write(name, key, item, render(found, format, settings))
+                summary.done += 1
+        if len({stored.record["model"] for stored in documents if stored.record}) > 1:
+            folder.forget_model()
     return summary
 
 

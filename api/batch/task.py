@@ -1,11 +1,15 @@
 """One document's work in a batch, whether it is done here or on a cluster."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..data.errors import ArglinkError
 from ..data.formats.item import Item
 from .formats import Format
-from .job import Job
+from .job import Job, Settings
+from .results_folder import FINDINGS
+
+if TYPE_CHECKING:
+    from ..ensemble.findings import Findings
 
 Outcome = dict[str, bytes] | ArglinkError
 """The content of each result file, by its suffix; or why the document failed."""
@@ -18,7 +22,13 @@ class Task(NamedTuple):
 
 
 def work(job: Job, format: Format, item: Item) -> Outcome:
-    outcome = job.run(item)
-    return (
-        outcome if isinstance(outcome, ArglinkError) else dict(zip(format.suffixes, format.render(*outcome)))
-    )
+    if not format.corpus_names:
+        found = job.examine(item)
+        return found if isinstance(found, ArglinkError) else render(found, format, job.settings)
+    linked = job.run(item)
+    return linked if isinstance(linked, ArglinkError) else dict(zip(format.suffixes, format.render(*linked)))
+
+
+def render(found: "Findings", format: Format, settings: Settings) -> dict[str, bytes]:
+    contents = format.render(found.document, list(filter(settings.keeps, found.links)))
+    return {FINDINGS: found.to_bytes(), **dict(zip(format.suffixes, contents))}

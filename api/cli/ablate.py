@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from .options import CorporaArgument, ModelOption
+from .options import CorporaArgument, ModelOption, PluginOption
 from .tables import AlsoTrainOption, ConstructionsOption, Format, FormatOption, PlotOption, print_table
 from .weights import GenreOption, LabelsOption
 
@@ -35,13 +35,17 @@ def ablate(
     ] = None,
     labels: LabelsOption = None,
     genre: GenreOption = None,
+    plugin: PluginOption = None,
 ) -> None:
     """Cross-validate the combiner without some of its parts. Repeat --preset, --keep or --seed for more."""
+    from .. import models
     from ..analysis.weights import ablation
 
+    base, added = models.extend(model, plugin or ()).for_refitting()
     table = ablation.ablate(
         corpora,
-        model,
+        base,
+        submodels=added,
         presets=preset or (),
         subsets=[[name.strip() for name in names.split(",")] for names in keep or ()],
         methods=method or ablation.METHODS,

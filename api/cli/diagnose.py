@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from .evaluate import Setting, SettingOption
-from .options import CorporaArgument, ModelOption, SeedOption
+from .options import CorporaArgument, ModelOption, PluginOption, SeedOption
 from .tables import AlsoTrainOption, Format, FormatOption, PlotOption, print_table, refuse
 
 
@@ -28,15 +28,22 @@ def diagnose(
     seed: SeedOption = 0,
     format: FormatOption = Format.TABLE,
     plot: PlotOption = None,
+    plugin: PluginOption = None,
 ) -> None:
     """Split a model's errors by kind, break its score down, or check its calibration."""
+    from .. import models
     from ..analysis import sources
     from ..analysis.experiments import diagnosis
 
     refuse(by and calibration, "give --by or --calibration, not both")
     sources.check_names(by or (), list(diagnosis.GROUPS), "breakdown")
     found = diagnosis.diagnose(
-        corpora, model, setting=setting.value, folds=folds, also_train=also_train or None, seed=seed
+        corpora,
+        models.load(model, plugins=plugin or ()),
+        setting=setting.value,
+        folds=folds,
+        also_train=also_train or None,
+        seed=seed,
     )
     print_table(found.by(*by) if by else found.calibration if calibration else found.errors, format, plot)
     score = found.score

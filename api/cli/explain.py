@@ -10,7 +10,7 @@ import typer
 
 from ..data.inputs.options import InputOptions
 from .inputs import reads_documents
-from .options import DeviceOption, ModelOption
+from .options import DeviceOption, ModelOption, PluginOption
 from .tables import ConstructionsOption, PlotOption, print_table, refuse
 
 if TYPE_CHECKING:
@@ -62,6 +62,7 @@ def explain(
     plot: PlotOption = None,
     constructions: ConstructionsOption = None,
     device: DeviceOption = "cpu",
+    plugin: PluginOption = None,
 ) -> None:
     """Split each decision among the submodels, by exact Shapley values."""
     contrasted = why is not None or why_not is not None
@@ -70,7 +71,7 @@ def explain(
     refuse(summary and decision is not None, "--summary covers all decisions, so it takes no --decision")
     refuse(summary and format == Format.JSONL, "a --summary is printed as a table, csv or latex")
     refuse(evidence and format != Format.JSONL, "--evidence needs --format jsonl")
-    found = _explained(source, reading, model, device, constructions)
+    found = _explained(source, reading, model, device, constructions, plugin or [])
     if html:
         found.html(html, evidence=evidence_roles)
     if summary:
@@ -97,7 +98,12 @@ def explain(
 
 
 def _explained(
-    source: list[str], reading: InputOptions, model: str, device: str, constructions: Path | None
+    source: list[str],
+    reading: InputOptions,
+    model: str,
+    device: str,
+    constructions: Path | None,
+    plugins: list[str],
 ) -> "Explanations":
     from .. import models
     from ..analysis.explain import explaining
@@ -108,7 +114,8 @@ def _explained(
         not own and reading != InputOptions(), "the options for reading documents do not apply to a corpus"
     )
     given: dict[str, Any] = {"inputs": own, **asdict(reading)} if own else {"corpus": list(map(Path, source))}
-    return explaining.explain(None, models.load(model, device=device), constructions=constructions, **given)
+    linker = models.load(model, device=device, plugins=plugins)
+    return explaining.explain(None, linker, constructions=constructions, **given)
 
 
 def _is_corpus(path: Path) -> bool:

@@ -14,7 +14,7 @@ from ..data.errors import ArglinkError
 from ..data.inputs.options import InputOptions
 from ..data.progress import track
 from .inputs import InputsArgument, reads_documents
-from .options import DeviceOption, ModelOption
+from .options import DeviceOption, ModelOption, PluginOption
 
 if TYPE_CHECKING:
     from ..batch.running import Summary
@@ -59,12 +59,13 @@ def link(
     model: ModelOption = "default",
     device: DeviceOption = "cpu",
     scheduler: SchedulerOption = None,
+    plugin: PluginOption = None,
 ) -> None:
-    """Find and link the unstated roles in your own documents."""
+    """Find and link the unstated roles in your own documents, or write a folder of results anew."""
     from .. import linking
 
     options: dict[str, Any] = {
-        "model": model, "device": device, "all": all, **asdict(reading),
+        "model": model, "device": device, "all": all, "plugins": plugin or (), **asdict(reading),
         "threshold": threshold, "corpus": corpus, "predicates": predicate or (), "roles": role or (),
     }  # fmt: skip
     if out:
@@ -87,13 +88,14 @@ def predict(
     corpus: CorpusOption = "",
     device: DeviceOption = "cpu",
     scheduler: SchedulerOption = None,
+    plugin: PluginOption = None,
 ) -> None:
     """Link the roles that a corpus lists."""
     from .. import prediction
 
     summary = prediction.predict(
         folder, out, model=model, device=device, always_link=always_link, threshold=threshold,
-        weights_of=corpus, scheduler=scheduler,
+        weights_of=corpus, scheduler=scheduler, plugins=plugin or (),
     )  # fmt: skip
     report(summary)
 

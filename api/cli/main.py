@@ -70,10 +70,15 @@ def main() -> None:
     try:
         with show_progress():
             app()
-    except OSError as error:
-        if error.filename or error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+    except ArglinkError as error:
+        sys.exit(prefix + " ".join(str(error).splitlines()))
+    except Exception as error:
+        from ..ensemble.plugins import blame
+
+        if fault := blame(error):
+            sys.exit(prefix + " ".join(fault.splitlines()))
+        full = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        if not isinstance(error, OSError) or error.filename or error.errno not in full:
             raise  # files are written by code that names them in an ArglinkError
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
         sys.exit(f"{prefix}cannot write to standard output: {error.strerror}")
-    except ArglinkError as error:
-        sys.exit(prefix + " ".join(str(error).splitlines()))

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from .evaluate import JsonOption, Setting, SettingOption, print_score
-from .options import DeviceOption, ModelOption
+from .options import DeviceOption, ModelOption, PluginOption
 
 app = typer.Typer(help="Predict and score implicit roles in native MS-AMR XML.", no_args_is_help=True)
 
@@ -21,13 +21,15 @@ def predict(
     gold_roles: Annotated[bool, typer.Option("--gold-roles", help="Use the graphs' explicit roles.")] = False,
     gold_chains: Annotated[bool, typer.Option("--gold-chains", help="Use the identity chains.")] = False,
     device: DeviceOption = "cpu",
+    plugin: PluginOption = None,
 ) -> None:
     """Copy each file, with predicted <implicitrole> members in place of its own."""
     from ..models import load
     from ..msamr import predict_msamr
 
     given = {"always_link": always_link, "gold_roles": gold_roles, "gold_chains": gold_chains}
-    for path in predict_msamr(annotations, amr, out, model=load(model, device=device), **given):
+    linker = load(model, device=device, plugins=plugin or ())
+    for path in predict_msamr(annotations, amr, out, model=linker, **given):
         typer.echo(path)
 
 

@@ -6,6 +6,10 @@ from typing import Annotated
 import typer
 
 ModelOption = Annotated[str, typer.Option(help="default, model1, a baseline's name, or a model folder.")]
+PluginOption = Annotated[
+    list[str] | None,
+    typer.Option(help="Your submodels or taxonomy: a .py file, a .toml of rules, an entry point, or finer."),
+]
 DeviceOption = Annotated[str, typer.Option(help="Where the encoder runs: cpu, cuda, cuda:1…")]
 SeedOption = Annotated[int, typer.Option(min=0, help="Seeds all that is random.")]
 DataOption = Annotated[Path | None, typer.Option(help="The folder of corpora; by default, ARGLINK_DATA.")]

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from .evaluate import JsonOption, print_score
-from .options import CorporaArgument, DataOption, DeviceOption, ModelOption, SeedOption
+from .options import CorporaArgument, DataOption, DeviceOption, ModelOption, PluginOption, SeedOption
 
 
 def train(
@@ -19,13 +19,23 @@ def train(
     ] = 100,
     seed: SeedOption = 0,
     device: DeviceOption = "cpu",
+    plugin: PluginOption = None,
+    warm_start: Annotated[
+        bool | None,
+        typer.Option(
+            "--warm-start/--from-scratch",
+            help="Start from the model's own combiner, as suits a few documents.",
+        ),
+    ] = None,
 ) -> None:
     """Fit a new combiner over a model's submodels, or a baseline's weights."""
     from .. import models
     from ..analysis.weights.study import write_study
     from ..ensemble.model import has_combiner
 
-    trained = models.train(corpora, models.load(model, device=device), name=out.resolve().name)
+    trained = models.train(
+        corpora, model, name=out.resolve().name, plugins=plugin or (), warm_start=warm_start, device=device
+    )
     trained.save(out)
     if resamples and has_combiner(trained):
         write_study(trained, trained.labelled_table(corpora), out, resamples, seed)
@@ -41,12 +51,15 @@ def crossval(
     seed: SeedOption = 0,
     device: DeviceOption = "cpu",
     as_json: JsonOption = False,
+    plugin: PluginOption = None,
 ) -> None:
     """Score a model's combiner by cross-validation over documents, in both settings."""
     from .. import experiments, models
 
-    base = models.load(model, device=device)
-    scores = experiments.crossval(corpora, base, also_train=also_train or (), folds=folds, seed=seed).scores
+    base, added = models.extend(model, plugin or (), device).for_refitting()
+    scores = experiments.crossval(
+        corpora, base, also_train=also_train or (), submodels=added, folds=folds, seed=seed
+    ).scores
     if as_json:
         typer.echo(json.dumps({setting: score.to_dict() for setting, score in scores.items()}, indent=2))
         return

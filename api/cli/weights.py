@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from .options import CorporaArgument, ModelOption, SeedOption
+from .options import CorporaArgument, ModelOption, PluginOption, SeedOption
 from .tables import ConstructionsOption, Format, FormatOption, PlotOption, draw_table, print_table, refuse
 
 if TYPE_CHECKING:
@@ -59,8 +59,10 @@ def weights(
     pooling: Annotated[bool, typer.Option(help="Let constructions borrow from each other.")] = True,
     labels: LabelsOption = None,
     genre: GenreOption = None,
+    plugin: PluginOption = None,
 ) -> None:
     """Print the weight of each submodel in each construction, with 95% intervals."""
+    from .. import models
     from ..analysis import sources
     from ..analysis.output.export import one_line
     from ..analysis.weights import estimation, paper, study
@@ -78,9 +80,15 @@ def weights(
         show == View.METHODS and (submodel or plot or format != Format.TABLE),
         "--show methods is plain text, and takes no --submodel, --plot or --format",
     )
-    base = sources.as_model(model)
+    extended = models.extend(model, plugin or ())
+    refuse(
+        (extended.submodels or extended.taxonomy) and (store or not corpora),
+        f"{model} was not trained with all that the plug-ins have: give corpora to fit to, and no --store",
+    )
+    linker, added = extended.for_refitting()
+    base = sources.as_model(linker)
     options: dict[str, Any] = {"resamples": resamples, "seed": seed, "labels": labels, "genre": genre}
-    options["constructions"] = constructions
+    options |= {"constructions": constructions, "submodels": added}
     if show == View.SWEEP:
         refuse(not corpora, "--show sweep needs corpora to fit to")
         options |= {"priors": [*priors, None]} if priors else {}
@@ -117,9 +125,14 @@ def _only(table: "pd.DataFrame", submodel: str | None) -> "pd.DataFrame":
 
 
 def constructions(
-    corpora: CorporaArgument, model: ModelOption = "default", format: FormatOption = Format.CSV
+    corpora: CorporaArgument,
+    model: ModelOption = "default",
+    format: FormatOption = Format.CSV,
+    plugin: PluginOption = None,
 ) -> None:
     """List each role with its construction and the reason. Edit the list, and give it to --constructions."""
+    from .. import models
     from ..analysis.weights import constructions as analysis
 
-    print_table(analysis.constructions(corpora, model), format)
+    base, _ = models.extend(model, plugin or ()).for_refitting()
+    print_table(analysis.constructions(corpora, base), format)

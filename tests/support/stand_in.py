@@ -3,9 +3,13 @@
 import os
 import re
 import signal
+from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
+
 from arglink import ArglinkError, Document, models
+from arglink.ensemble.findings import COLUMNS, Findings
 from arglink.ensemble.links import Link, Phrase, Ranked
 
 
@@ -36,8 +40,7 @@ class StandIn:
             os.kill(os.getpid(), signal.SIGKILL)
         note(f"decide:{document.id}")
         self.decided.append(document)
-        if document.sentence_starts is None:
-            document = document.split([n for n in range(len(words)) if n == 0 or words[n - 1] == "."])
+        document = in_sentences(document)
         if document.roles is None:
             wanted = [(n, "", "") for n, word in enumerate(words) if word.endswith("ed")]
         else:
@@ -47,6 +50,16 @@ class StandIn:
             for token, roleset, name in wanted
             for role in ([name] if name else ["arg0", "arg1"])
         ]
+
+    def examine(self, document, **options):
+        links, split = self.decide(document, **options), in_sentences(document)
+        sentences = tuple((split.offsets[s[0]][0], split.offsets[s[-1]][1]) for s in split.sentences)
+        places = [sentences[link.predicate.tokens.sentence] for link in links]
+        links = [
+            replace(link, sentence=document.text[start:end], sentence_start=start, meta=document.meta)
+            for link, (start, end) in zip(links, places)
+        ]
+        return Findings(document, sentences, links, pd.DataFrame(columns=list(COLUMNS)))
 
     def _link(self, document, token, roleset, role, always_link, threshold):
         def phrase(n):
@@ -69,6 +82,12 @@ class StandIn:
             candidates=ranked,
             reason=None if linked else "no candidate is likely enough",
         )
+
+
+def in_sentences(document):
+    words = document.words
+    starts = [n for n in range(len(words)) if n == 0 or words[n - 1] == "."]
+    return document.split(starts) if document.sentence_starts is None else document
 
 
 def note(event):

@@ -63,7 +63,7 @@ def test_a_killed_run_resumes_and_ends_with_the_same_files(tmp_path):
     assert contents(tmp_path / "out") == contents(tmp_path / "whole")
 
 
-@pytest.mark.parametrize("step", range(9))
+@pytest.mark.parametrize("step", range(11))
 def test_a_run_stopped_between_any_two_renames_resumes(tmp_path, monkeypatch, step):
     path, replace, left = documents(tmp_path, {"a": TEXT, "b": TEXT}), os.replace, iter(range(step))
 
@@ -129,7 +129,7 @@ def test_a_full_disk_ends_the_run_and_leaves_nothing_half_written(tmp_path, monk
     with monkeypatch.context() as patch, pytest.raises(ArglinkError, match="No space left"):
         patch.setattr(os, "fsync", full)
         arglink.link_files(path, out)
-    assert sorted(contents(out)) == [".arglink/jsonl/a.json", "a.jsonl"]
+    assert sorted(contents(out)) == [".arglink/findings/jsonl/a.json.gz", ".arglink/jsonl/a.json", "a.jsonl"]
     assert counts(arglink.link_files(path, out)) == (2, 0, 1)
 
 
@@ -181,7 +181,7 @@ def test_results_inside_the_input_folder_are_not_read_as_input(tmp_path):
 def test_a_newer_record_is_refused(tmp_path):
     path = documents(tmp_path, {"a": TEXT})
     arglink.link_files(path, tmp_path / "out")
-    (tmp_path / "out/.arglink/jsonl/a.json").write_text('{"format": 2}')
+    (tmp_path / "out/.arglink/jsonl/a.json").write_text('{"format": 3}')
     with pytest.raises(ArglinkError, match="newer arglink"):
         arglink.link_files(path, tmp_path / "out")
 

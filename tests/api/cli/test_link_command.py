@@ -122,13 +122,14 @@ def test_parquet_and_csv_hold_the_same_as_jsonl(tmp_path):
     for format in ("jsonl", "csv", "parquet"):
         arglink.link_files(tmp_path / "in", tmp_path / format, format=format, model=StandIn(), all=True)
     expected = list(map(json.loads, (tmp_path / "jsonl" / "%5Fa.jsonl").read_text().splitlines()))
-    unset = ("referent", "frame", "element", "description", "interpretation", "omission_type", "sentence")
+    unset = ("referent", "frame", "element", "description", "interpretation", "omission_type")
     table, sheet = (
         pd.read_parquet(tmp_path / "parquet"),
         pd.read_csv(tmp_path / "csv" / "%5Fa.csv", dtype=dict.fromkeys(unset, "str")),
     )
     assert list(map(list, table["candidates"])) == [row["candidates"] for row in expected]
     assert list(map(json.loads, sheet["candidates"])) == [row["candidates"] for row in expected]
+    assert list(sheet["sentence"]) == [row["sentence"] for row in expected] == ["He arrived at noon."] * 2
     pd.testing.assert_frame_equal(table.drop(columns="candidates"), sheet.drop(columns="candidates"))
 
 
