@@ -1,6 +1,6 @@
 """Decisions as plain records."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -121,20 +121,24 @@ class Link:
 
 
 def make_links(
-    table: pd.DataFrame, probabilities: np.ndarray, linked: np.ndarray, document: Document | None = None
+    table: pd.DataFrame,
+    probabilities: np.ndarray,
+    linked: np.ndarray,
+    document: Document | Sequence[Document] | None = None,
 ) -> list[Link]:
     """A `Link` for each role, from a probability for each row of the table and a decision for each role.
 
-    A table has neither sentences nor metadata. They come from `document`, if it is that of one.
+    A table has neither sentences nor metadata. They come from `document`: one for all roles, or one for each.
     """
     starts = role_starts(table)
     firsts = table.iloc[starts]
-    texts, referents = table["filler"].array, table["referent"].array
+    texts, referents = table["filler"].tolist(), table["referent"].tolist()
     numbers = table[["filler_from", "filler_to", "filler_sentence", "filler_start", "filler_end"]].to_numpy()
     links, optional = [], optional_columns(table)
     rows: list[Any] = list(firsts.itertuples())
-    for row, role, first, last, link in zip(
-        rows, roles_of(firsts), starts, [*starts[1:], len(table)], linked
+    sources = document if isinstance(document, Sequence) else [document] * len(rows)
+    for row, role, first, last, link, source in zip(
+        rows, roles_of(firsts), starts, [*starts[1:], len(table)], linked, sources
     ):
         best = first + np.argsort(-probabilities[first:last], kind="stable")[: KEPT * (row.candidate >= 0)]
         ranked = tuple(
@@ -162,9 +166,9 @@ def make_links(
                 element=known.get("element") or None,
                 interpretation_probabilities=readings,
                 omission_type_probabilities=_shares(known, TYPE_COLUMNS),
-                sentence=document.text[row.sentence_from : row.sentence_to] if document else None,
+                sentence=source.text[row.sentence_from : row.sentence_to] if source else None,
                 sentence_start=known.get("sentence_from"),
-                meta=document.meta if document else {},
+                meta=source.meta if source else {},
             )
         )
     return links

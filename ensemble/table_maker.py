@@ -7,11 +7,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from torch import Tensor
 
-from ..annotate.annotator import Annotator
 from ..annotate.cache import code_digest
 from ..annotate.encoder.precision import choose_precision
 from ..annotate.encoder.roberta import load_encoder
+from ..annotate.together import GroupAnnotator
 from ..data.document import Document
 from ..data.errors import ArglinkError
 from ..data.files import cache_folder, digest
@@ -20,8 +21,9 @@ from ..submodels.discourse import Discourse
 from ..submodels.gap import Gap
 from ..submodels.protocol import Submodel
 from ..submodels.referential_status import ReferentialStatus
-from ..submodels.tuned.discourse import Toolkit
-from .description import describe
+from ..submodels.tuned.discourse import Toolkit, TunedDiscourse
+from ..submodels.tuned.together import judge_together, score_together
+from .description import describe, describe_each
 from .interpretations import interpret
 from .parts import Parts, part_file
 from .table import CANDIDATE_COLUMNS, RESERVED, ROLE_COLUMNS, optional_columns, read_table, write_table
@@ -45,8 +47,8 @@ class TableMaker:
         self._submodels: dict[str, Submodel] = {}
 
     @cached_property
-    def annotator(self) -> Annotator:
-        return Annotator(self.parts.folder, self.device, self.parts.design.encoders[0])
+    def annotator(self) -> GroupAnnotator:
+        return GroupAnnotator(self.parts.folder, self.device, self.parts.design.encoders[0])
 
     @cached_property
     def toolkit(self) -> Toolkit:
@@ -59,11 +61,36 @@ class TableMaker:
 
     def discourse(self, document: Document, *, cache: bool = False) -> Discourse:
         """The document, annotated. With `cache`, what is costly to compute about it is kept on disk."""
-        if self.parts.design.tuned:
-            return self.toolkit.discourse(document, cache=cache)
-        annotated, vectors = self.annotator.annotate(document, cache=cache)
-        encoder = load_encoder(self.device, self.parts.design.encoders[0], self.precision)
-        return Discourse(annotated, vectors, self.annotator.lexicon, encoder)
+        return self._discourse(document, *self.annotator.annotate(document, cache=cache), cache)
+
+    def discourses(self, documents: Sequence[Document]) -> list[Discourse]:
+        """`discourse` for each document. Short ones share the work."""
+        annotated = self.annotator.annotate_each(documents)
+        found = [self._discourse(given, *pair, False) for given, pair in zip(documents, annotated)]
+        judge_together([discourse for discourse in found if isinstance(discourse, TunedDiscourse)])
+        return found
+
+    def joint_table(
+        self, asked: Sequence[tuple[Discourse, Sequence[Gap]]], submodels: Sequence[str | Submodel]
+    ) -> pd.DataFrame:
+        """One table for some gaps of each of several documents. `gap` counts through them all."""
+        loaded = {
+            name: self.submodel(name) if isinstance(submodel, str) else submodel
+            for name, submodel in zip(names_of(submodels), submodels)
+        }
+        tuned = [
+            (one, [gap for gap in gaps if gap.candidates])
+            for one, gaps in asked
+            if isinstance(one, TunedDiscourse)
+        ]
+        score_together(tuned, loaded.values())
+        scores = [columns(loaded, discourse, gaps) for discourse, gaps in asked]
+        extra = None
+        if self._interprets:
+            status = self.toolkit.part(ReferentialStatus)
+            extra = pd.concat([interpret(*pair, status) for pair in asked], ignore_index=True)
+        joined = {name: np.concatenate([found[name] for found in scores]) for name in loaded}
+        return describe_each(asked, extra).assign(**joined)
 
     def table(
         self,
@@ -100,6 +127,12 @@ class TableMaker:
         if not self._interprets:
             return describe(discourse, gaps)
         return describe(discourse, gaps, interpret(discourse, gaps, self.toolkit.part(ReferentialStatus)))
+
+    def _discourse(self, given: Document, annotated: Document, vectors: Tensor, cache: bool) -> Discourse:
+        if self.parts.design.tuned:
+            return self.toolkit.discourse_of(given, annotated, vectors, cache)
+        encoder = load_encoder(self.device, self.parts.design.encoders[0], self.precision)
+        return Discourse(annotated, vectors, self.annotator.lexicon, encoder)
 
     @cached_property
     def _interprets(self) -> bool:

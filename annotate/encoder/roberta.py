@@ -18,12 +18,14 @@ from torch import Tensor
 from torch.nn import functional
 
 from ...data.errors import ArglinkError
+from ...data.groups import in_groups
 from ...data.progress import track
+from .attention import END, START, Memory, Probe, attend_within, joined, sights, texts_in
+from .attention import MASK as MASK
 from .download import TOKENIZER, WEIGHTS, read_file
 from .precision import SAMPLE, Linear, choose_precision, linear
 from .spec import BASE, EncoderSpec
 
-START, END, MASK = 0, 2, 50264
 EVERY_PIECE = slice(None)
 POOLED_LAYERS = (6, 7, 8)
 """Word vectors are the mean of these layers: the middle ones hold most syntax, and stopping saves a third."""
@@ -36,20 +38,10 @@ OPENING = {"(", "[", "{", "$", "“", "-"}
 SPELLING = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"'})
 ESCAPES = {"``": '"', "''": '"', "-LRB-": "(", "-RRB-": ")", "-LCB-": "{", "-RCB-": "}"}
 
-Memory = list[tuple[Tensor, Tensor]]
-"""The keys and values of each layer."""
-
 
 def plain(word: str) -> str:
     """A word with straight quotation marks, and without the Penn Treebank's escapes."""
     return ESCAPES.get(word) or word.translate(SPELLING)
-
-
-class Probe(NamedTuple):
-    """A few pieces, one of them the mask, that stand in for those of a pass from `first` on."""
-
-    first: int
-    ids: tuple[int, ...]
 
 
 class Probed(NamedTuple):
@@ -115,18 +107,33 @@ class Encoder:
             glued = word in OPENING or (word == '"' and quoted)
         return pieces
 
-    @torch.no_grad()
     def vectors(self, words: Sequence[str]) -> Tensor:
         """A vector for each word, at half precision, from one pass over windows of the text."""
-        pieces = self.pieces(words)
-        vectors = torch.empty(len(words), self.spec.width, dtype=torch.float16)
-        for core, context in track(list(windows(pieces, WINDOW, BEFORE, AFTER)), "reading"):
-            window = pieces[context.start : context.stop]
-            states, _ = self.run([START, *chain.from_iterable(window), END], max(POOLED_LAYERS))
-            mixed = torch.stack([states[layer][1:-1] for layer in POOLED_LAYERS]).mean(0).cpu()
-            pooled = torch.segment_reduce(mixed, "mean", lengths=torch.tensor([len(word) for word in window]))
-            vectors[core.start : core.stop] = pooled[core.start - context.start :][: len(core)]
-        return vectors
+        return self.vectors_of([words])[0]
+
+    @torch.no_grad()
+    def vectors_of(self, texts: Sequence[Sequence[str]]) -> list[Tensor]:
+        """`vectors` for each text. Short ones share a pass, whose time would else go to fetching the weights."""
+        found = [torch.empty(len(words), self.spec.width, dtype=torch.float16) for words in texts]
+        stretches = [
+            (
+                vectors[core.start : core.stop],
+                core.start - context.start,
+                pieces[context.start : context.stop],
+            )
+            for vectors, pieces in zip(found, map(self.pieces, texts))
+            for core, context in windows(pieces, WINDOW, BEFORE, AFTER)
+        ]
+        for group in track(list(in_groups(stretches, lambda one: sum(map(len, one[2])), WINDOW)), "reading"):
+            ids = [piece for *_, window in group for piece in (START, *chain.from_iterable(window), END)]
+            states, memory = self.run(ids, max(POOLED_LAYERS))
+            mixed = torch.stack([states[layer] for layer in POOLED_LAYERS]).mean(0).cpu()
+            for (core, first, window), text in zip(group, memory.texts):
+                lengths = torch.tensor([len(word) for word in window])
+                core[:] = torch.segment_reduce(mixed[text][1:-1], "mean", lengths=lengths)[first:][
+                    : len(core)
+                ]
+        return found
 
     def embeddings(self, words: Sequence[str]) -> Tensor:
         """A vector for each word out of context: the mean of its pieces' input embeddings."""
@@ -140,12 +147,17 @@ class Encoder:
 
     @torch.no_grad()
     def run(self, ids: Sequence[int], layers: int | None = None) -> tuple[list[Tensor], Memory]:
-        """A plain pass: the embeddings and the output of so many layers, and their keys and values."""
-        states, memory = [self._embed(torch.tensor(ids), torch.arange(len(ids)))], []
+        """A plain pass: the embeddings and the output of so many layers, and their keys and values.
+
+        Several texts may follow each other, each from its own `START`.
+        """
+        memory = Memory(texts_in(ids), [])
+        positions = torch.cat([torch.arange(text.stop - text.start) for text in memory.texts])
+        states = [self._embed(torch.tensor(ids), positions)]
         for layer in range(self.spec.layers if layers is None else layers):
             query, key, value = self._project(states[-1], layer)
-            memory.append((key, value))
-            states.append(self._feed(states[-1], _attend(query, key, value), layer))
+            memory.layers.append((key, value))
+            states.append(self._feed(states[-1], attend_within(memory.texts, query, key, value), layer))
         return states, memory
 
     @torch.no_grad()
@@ -154,36 +166,22 @@ class Encoder:
         last = self.spec.layers - 1
         states, memory = self.run(ids, last)
         _, key, value = self._project(states[-1], last)
-        return states, [*memory, (key, value)]
+        memory.layers.append((key, value))
+        return states, memory
 
     @torch.no_grad()
     def probe(self, probes: Sequence[Probe], memory: Memory) -> Probed:
-        """Run probes, each of which attends to itself and to the rest of an earlier pass."""
-        ids = torch.tensor([piece for probe in probes for piece in probe.ids])
-        positions = torch.tensor([first + n for first, pieces in probes for n in range(len(pieces))])
-        lengths, size = torch.tensor([len(probe.ids) for probe in probes]), memory[0][0].shape[1]
-        owners, firsts = (
-            torch.arange(len(probes)).repeat_interleave(lengths),
-            positions[lengths.cumsum(0) - lengths],
-        )
-        apart = (torch.arange(size) < firsts[:, None]) | (torch.arange(size) >= (firsts + lengths)[:, None])
-        sees = torch.cat([apart[owners], owners[:, None] == owners], 1)
-        bias, masks = (
-            torch.where(sees, 0.0, -1e9).to(self.device),
-            (ids == MASK).nonzero()[:, 0].to(self.device),
-        )
-        state, attention = self._embed(ids, positions), []
-        states, scale = [state[masks]], (self.spec.width // self.spec.heads) ** -0.5
-        for layer, earlier in enumerate(memory):
-            query, *own = self._project(state, layer)
-            keys, values = (torch.cat(pair, 1) for pair in zip(earlier, own))
-            shares = torch.baddbmm(bias[masks], query[:, masks], keys.mT, alpha=scale).softmax(-1)
-            attention.append(shares[..., :size])
-            if layer + 1 < len(memory):
-                state = self._feed(state, _attend(query, keys, values, bias), layer)
-                states.append(state[masks])
-            else:
-                states.append(self._feed(state[masks], shares @ values, layer))
+        """Run probes, each of which attends to itself and to the rest of its text in an earlier pass."""
+        seen = sights(probes, memory.texts, self.device)
+        masks = torch.cat([sight.masks + sight.rows.start for sight in seen])
+        state = self._embed(*map(torch.cat, zip(*((sight.ids, sight.positions) for sight in seen))))
+        states, attention = [state[masks]], []
+        for layer, earlier in enumerate(memory.layers):
+            projected, last = self._project(state, layer), layer + 1 == len(memory.layers)
+            outputs, shares = zip(*(sight.attend(projected, earlier, masks_only=last) for sight in seen))
+            state = self._feed(state[masks] if last else state, joined(outputs), layer)
+            states.append(state if last else state[masks])
+            attention.append(joined(shares))
         return Probed([state.cpu() for state in states], torch.cat(attention).transpose(0, 1).cpu())
 
     def predict(self, states: Tensor, pieces: Tensor | slice = EVERY_PIECE) -> Tensor:
@@ -228,10 +226,6 @@ class Encoder:
 
     def _norm(self, state: Tensor, name: str) -> Tensor:
         return functional.layer_norm(state, (self.spec.width,), *self._pair(name))
-
-
-def _attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None = None) -> Tensor:
-    return functional.scaled_dot_product_attention(query[None], key[None], value[None], bias)[0]
 
 
 def windows(

@@ -56,9 +56,13 @@ class Toolkit:
         return load_encoder(self.device, self.design.encoders[number], self.precision)
 
     def discourse(self, document: Document, *, cache: bool = False) -> "TunedDiscourse":
-        annotated, vectors = self.annotator.annotate(document, cache=cache)
+        return self.discourse_of(document, *self.annotator.annotate(document, cache=cache), cache)
+
+    def discourse_of(
+        self, given: Document, annotated: Document, vectors: Tensor, cache: bool
+    ) -> "TunedDiscourse":
         return TunedDiscourse(
-            merge_twins(annotated) if document.entities is None else annotated, vectors, self, cache
+            merge_twins(annotated) if given.entities is None else annotated, vectors, self, cache
         )
 
 
