@@ -22,6 +22,7 @@ from ..sources import ModelName, Source, as_model, check_columns
 from ..weights.constructions import Overrides, override
 from ..weights.tables import fitted_signature
 from .explanations import Explanations
+from .report.page import render
 
 log = logging.getLogger("arglink")
 
@@ -65,7 +66,10 @@ def explain(
         if stored is None:
             raise ArglinkError("a bare combiner can explain only a score table; give a model")
         return Explanations(
-            model, _overridden(stored, constructions, model), signature_on(stored, fitted_signature(model))
+            model,
+            _overridden(stored, constructions, model),
+            signature_on(stored, fitted_signature(model)),
+            render=render,
         )
     base, answers = as_model(model), {}
     if stored is not None:
@@ -97,6 +101,7 @@ def explain(
         {(document.corpus, document.id): document for document in documents},
         answers,
         cache=corpus is not None,
+        render=render,
     )
 
 

@@ -1,6 +1,6 @@
 """Why each decision fell as it did: exact Shapley values by submodel."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from html import escape
@@ -48,6 +48,8 @@ class Explanations:
     """By corpus and name. A bare score table has none."""
     answers: Mapping[tuple[str, str], Answers] = field(default_factory=dict)
     cache: bool = False
+    render: "Callable[[Explanations, int], str]" = field(kw_only=True)
+    """What makes the page for `html`."""
     _last_evidence: "tuple[Document, DocumentEvidence] | None" = field(default=None, init=False)
 
     def __post_init__(self) -> None:
@@ -199,9 +201,7 @@ class Explanations:
         Example:
             arglink.explain("Bill left for Paris. He arrived at noon.").html("report.html")
         """
-        from .report.page import render
-
-        page = render(self, evidence)
+        page = self.render(self, evidence)
         if path is not None:
             write_text(Path(path), page)
         return page

@@ -3,6 +3,7 @@
 from synthetic import make_table
 
 from arglink.analysis.explain.explanations import Explanations
+from arglink.analysis.explain.report.page import render
 from arglink.data.document import Document, Span
 from arglink.data.formats.isrl import Answer
 from arglink.ensemble.combiner.fitting import fit
@@ -47,4 +48,6 @@ def explained_corpus(documents=4, roles=30, combiner=None, **options):
         spans = gold[["filler_sentence", "filler_start", "filler_end"]].to_numpy().tolist()
         answers[key] = dict.fromkeys(roles_of(rows), Answer(False))
         answers[key] |= {role: Answer(True, (Span(*span),)) for role, span in zip(roles_of(gold), spans)}
-    return Explanations(combiner or fit(table), table, "made:0", None, dict.fromkeys(answers, text), answers)
+    return Explanations(
+        combiner or fit(table), table, "made:0", None, dict.fromkeys(answers, text), answers, render=render
+    )
