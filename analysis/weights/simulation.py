@@ -8,7 +8,9 @@ import pandas as pd
 from ...data.progress import track
 from ...ensemble.constructions import CONSTRUCTIONS
 from ...ensemble.table import CANDIDATE_COLUMNS, ROLE_COLUMNS
+from ..experiments.ablation import ablate
 from .estimation import estimate
+from .study import CONTROLS
 
 USUAL = {"first": 0.0, "second": 0.0, "third": 0.3, "fourth": 0.5, "fifth": 0.7, "sixth": 1.0}
 MIXTURE = (207, 300, 1399, 273, 43, 192, 22, 17, 40, 184, 159, 534, 848, 825, 1133, 241, 222, 368)
@@ -16,6 +18,9 @@ MIXTURE = (207, 300, 1399, 273, 43, 192, 22, 17, 40, 184, 159, 534, 848, 825, 11
 PLANTED = ("nominal patient", "first")
 SCENARIOS = ("no differences", "small differences everywhere", "one large difference")
 SMALL, LARGE = 0.15, 2.0
+DIFFERENCES = {"third": 0.25, "fourth": 0.5}
+BIAS, LINKED = -3.7, 0.3
+"""The usual bias, and the share of roles that it links."""
 CANDIDATES, ROLES_A_DOCUMENT = 8, 50
 DOCUMENT_WEIGHT, DOCUMENT_BIAS = 0.1, 0.3
 """The standard deviations with which a document's weights and bias stray from its corpus's."""
@@ -28,7 +33,7 @@ def true_weights(scenario: str, chance: np.random.Generator) -> pd.DataFrame:
         weights += chance.normal(0, SMALL, weights.shape)
     if scenario == SCENARIOS[2]:
         weights.loc[PLANTED] = LARGE
-    return weights.assign(bias=chance.normal(-3.7, 0.3, len(weights)))
+    return weights.assign(bias=chance.normal(BIAS, 0.3, len(weights)))
 
 
 def simulated_table(
@@ -87,3 +92,36 @@ def trials(scenario: str, runs: int, roles: int = 3000, seed: int = 0) -> pd.Dat
             (covered.mean(), covered[cells["thin"]].mean(), cells["weight"][PLANTED], len(sure), false)
         )
     return pd.DataFrame(rows, columns=["covered", "thin_covered", "planted", "discoveries", "false"])
+
+
+def control_trials(scenario: str, runs: int, roles: int = 3000, seed: int = 0) -> pd.DataFrame:
+    """A row for each simulated corpus: for each control, whether its held-out log loss is worse at q ≤ 0.05."""
+    rows = []
+    for run in track(range(runs), "controls"):
+        chance = np.random.default_rng([seed, SCENARIOS.index(scenario), run])
+        table = simulated_table(true_weights(scenario, chance), roles, chance)
+        losses = ablate(table, presets=CONTROLS, methods=["refitted"], seeds=[run])
+        losses = losses.query("measure == 'log loss' and variant != 'full'").set_index("variant")
+        rows.append((losses["difference"] > 0) & (losses["q"] <= 0.05))
+    return pd.DataFrame(rows).reset_index(drop=True)
+
+
+def power_trials(links: int, runs: int, seed: int = 0) -> pd.DataFrame:
+    """Six constructions have about so many links each, and one of them differs in two submodels, by `DIFFERENCES`.
+
+    Returns:
+        For each run and `true` difference, its contrast with one other construction. `q` is over all contrasts.
+    """
+    names = [name for name in CONSTRUCTIONS if name.split()[0] in ("nominal", "passive")]
+    true, rows = pd.DataFrame([USUAL | {"bias": BIAS}] * len(names), names), []
+    true.loc["passive agent", list(DIFFERENCES)] += list(DIFFERENCES.values())
+    for run in track(range(runs), f"{links} links"):
+        chance = np.random.default_rng([seed, links, run])
+        table = simulated_table(true, round(links * len(names) / LINKED), chance, None)
+        found = (
+            estimate(table, seed=run)
+            .contrasts()
+            .query("first == 'passive agent' and second == 'nominal agent'")
+        )
+        rows.append(found.assign(true=found["submodel"].map(DIFFERENCES)).dropna(subset="true"))
+    return pd.concat(rows, ignore_index=True)

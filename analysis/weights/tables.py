@@ -123,6 +123,8 @@ class Weights:
         errors = defaultdict(lambda: np.full(len(names), np.nan), {name: e.to_numpy() for name, e in stored})
         for a, b in pairs if named else combinations(solid, 2):
             found, draws = (terms.weights(a) - terms.weights(b) for terms in (self.combiner, study.draws))
+            if not study.bootstrap:  # mirrored, they also spread as far as they disagree with the estimate
+                draws[::2] = 2 * found - draws[::2]
             half, p = margin(draws, study.units), p_values(found, draws, study.units)
             least = DETECTABLE * np.hypot(errors[a], errors[b])
             for name, *numbers, seen in zip(names, found, found - half, found + half, p, least):

@@ -3,7 +3,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
-from synthetic import make_table
+from synthetic import WEIGHTS, make_table
 
 import arglink
 from arglink import ArglinkError
@@ -106,3 +106,21 @@ def test_a_shuffle_keeps_roles_whole_and_corpora_as_mixed_as_they_were(table):
 def test_a_bad_request_is_refused(table, options, message):
     with pytest.raises(ArglinkError, match=message):
         arglink.ablate(table, **options)
+
+
+def test_one_fold_scores_a_dev_set_by_a_fit_to_other_corpora(table):
+    dev = make_table(8, corpus="dev", seed=4)
+    rows = arglink.ablate(dev, subsets=["salience"], also_train=table, folds=1)
+    expected = score(decision_outcomes(arglink.fit(table).decide(dev))).f1
+    assert rows["value"][0] == pytest.approx(expected)
+    with pytest.raises(ArglinkError, match="both trained on and scored"):
+        arglink.ablate(dev, also_train=dev, folds=1)
+
+
+def test_model_labels_and_peoples_are_scored_apart():
+    noise = {name: dict.fromkeys(row, 0.0) for name, row in WEIGHTS.items()}
+    both = pd.concat([make_table(10), make_table(10, weights=noise, corpus="openroles", seed=1)])
+    rows = arglink.ablate(both, presets="priors", methods="refitted", folds=2).query("setting == 'link-only'")
+    f1 = rows.set_index(["variant", "labels"])["value"]
+    assert f1["full", "model"] < 0.3 < 0.45 < f1["full", "people"]
+    assert {"no construction weights", "prior 0.05", "no pooling"} <= set(rows["variant"])

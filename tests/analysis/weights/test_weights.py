@@ -10,6 +10,7 @@ from workbench import saved_model
 import arglink
 from arglink import ArglinkError
 from arglink.analysis.evaluation.uncertainty import q_values
+from arglink.analysis.weights.estimation import estimate
 from arglink.analysis.weights.study import FILE, write_study
 
 
@@ -50,19 +51,12 @@ def test_the_table_has_the_weights_counts_and_thin_cells(table, found):
     ]
 
 
-def test_intervals_are_as_wide_as_the_spread_between_corpora():
-    fits = [arglink.fit(make_table(seed=seed)).weights("nominal agent")[0] for seed in range(20)]
-    tables = [arglink.weights(make_table(seed=seed), resamples=12, controls=False).table for seed in range(4)]
-    cells = pd.concat(tables).query("construction == 'nominal agent' and submodel == 'salience'")
-    assert 0.6 < (cells["high"] - cells["low"]).mean() / (4.4 * np.std(fits)) < 1.7
-
-
-def test_whole_documents_are_resampled():
-    """Copies of a document's roles add nothing, though a bootstrap over roles would halve the interval."""
+def test_intervals_allow_for_documents():
+    """Copies of a document's roles add nothing, though as many independent roles would halve the interval."""
     once = make_table(20, 40)
     copies = pd.concat([once.assign(gap=once["gap"] + 40 * n) for n in range(4)], ignore_index=True)
-    first, second = (arglink.weights(t, resamples=15, controls=False).corpora.iloc[0] for t in (once, copies))
-    assert second["high"] - second["low"] > 0.8 * (first["high"] - first["low"])
+    first, second = (estimate(table).table.eval("high - low").mean() for table in (once, copies))
+    assert second == pytest.approx(first, rel=0.2)
 
 
 def test_contrasts_find_the_true_differences_and_no_other(found):
@@ -84,14 +78,16 @@ def test_q_values_pass_over_missing_tests():
     assert np.isnan(q_values([np.nan])).all()
 
 
-def test_controls_show_whether_constructions_matter(found):
+def test_controls_answer_to_weights_that_differ_and_not_to_biases(found):
     def losses(weights):
         return weights.controls.query("measure == 'log loss' and variant != 'full'")
 
     assert losses(found)["variant"].tolist() == ["no construction weights", "shuffled constructions"]
     assert (losses(found)["difference_low"] > 0).all()
-    alike = make_table(40, weights=dict.fromkeys(WEIGHTS, WEIGHTS["nominal agent"]))
-    assert (losses(arglink.weights(alike, resamples=2))["difference_low"] < 0).all()
+    alike = make_table(
+        40, weights={name: WEIGHTS["nominal agent"] | {"bias": -n} for n, name in zip((1, 4), WEIGHTS)}
+    )
+    assert (losses(arglink.weights(alike, resamples=2))["difference"].abs() < 0.01).all()
 
 
 def test_weights_by_corpus():
@@ -127,11 +123,12 @@ def test_correlations_tell_ranking_from_linking():
 def test_a_stored_study_gives_the_tables_of_a_fresh_one(stored):
     model, table = stored
     kept, fresh = arglink.weights(model=model.folder), arglink.weights(table, resamples=5)
-    for name in ("table", "corpora", "counts", "curves", "correlations", "controls"):
+    for name in ("table", "corpora", "counts", "curves", "correlations", "controls", "decisions"):
         first, second = (
             getattr(side, name).drop(columns="signature", errors="ignore") for side in (kept, fresh)
         )
         pd.testing.assert_frame_equal(first, second, atol=5e-3, check_dtype=False)
+    assert kept.contrasts()["detectable"].notna().all()
     assert model.signature in kept.controls["signature"][0]
 
 

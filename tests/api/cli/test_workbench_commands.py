@@ -98,6 +98,24 @@ def test_ablate_and_diagnose(run):
     assert "signature data:made:" in run("diagnose table.parquet")
 
 
+def test_the_prior_and_its_sweep(run, folder):
+    def spread(rows):
+        return rows.groupby("submodel")["weight"].std().sum()
+
+    fit = "weights table.parquet --resamples 5 --format csv"
+    assert spread(run(f"{fit} --prior 0")) < 1e-6
+    sweep = run(f"{fit} --show sweep --prior 0.05 --no-pooling --plot sweep.svg")
+    spreads = {name: spread(rows) for name, rows in sweep.groupby("prior")}
+    assert spreads["prior 0.05"] < spreads["learned prior"] < spreads["no pooling"]
+    assert spreads["no pooling"] == pytest.approx(spread(run(f"{fit} --no-pooling")))
+    assert "no pooling" in (folder / "sweep.svg").read_text()
+
+
+def test_outputs_for_a_paper(run):
+    assert run("weights --format latex").count(r"\\" + "\n") == 3
+    assert "180 roles in 6 documents" in run("weights --show methods")
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
@@ -105,6 +123,14 @@ def test_ablate_and_diagnose(run):
         ("weights --constructions mine.csv", "need a corpus"),
         ("weights --submodel cloze", "no submodel 'cloze'"),
         ("weights --store", "takes the training corpora"),
+        ("weights table.parquet --store --prior 1", "no option that changes the fit"),
+        ("weights --no-pooling", "needs a corpus"),
+        ("weights --show sweep", "needs corpora"),
+        ("weights table.parquet --prior 1 --no-pooling", "or add --show sweep"),
+        ("weights table.parquet --labels model", "none of these corpora has labels by a model"),
+        ("weights table.parquet --genre news", "no document has a genre"),
+        ("weights --show methods --format csv", "plain text"),
+        ("ablate table.parquet --folds 1", "needs other corpora to train on"),
         ("explain nowhere.txt", "nowhere.txt: No such file"),
         ("explain table.parquet --why 2", "need --decision"),
         ("explain table.parquet --decision 999", "no decision 999"),
