@@ -1,8 +1,8 @@
 """A combiner's weights, with their intervals and the contrasts between them."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from html import escape
 from itertools import combinations
 from operator import methodcaller
@@ -23,6 +23,7 @@ from .study import Study
 THIN = 10
 """A cell with fewer recoverable roles than this says little of its own."""
 CELL = ("submodel", "weight", "low", "high", "n", "recoverable", "thin")
+TEST = ("submodel", "difference", "low", "high", "p", "detectable")
 HOW = "`arglink weights CORPUS... --model FOLDER --store` computes them from the training corpora"
 DETECTABLE = 2.8
 """A test at the 5% level finds a difference of so many standard errors four times in five."""
@@ -119,21 +120,24 @@ class Weights:
         pairs = [
             (a, b) for a in ([first] if first else solid) for b in ([second] if second else solid) if a != b
         ]
-        rows, stored = [], study.tables["errors"].groupby("construction")["error"]
-        errors = defaultdict(lambda: np.full(len(names), np.nan), {name: e.to_numpy() for name, e in stored})
-        for a, b in pairs if named else combinations(solid, 2):
-            found, draws = (terms.weights(a) - terms.weights(b) for terms in (self.combiner, study.draws))
-            if not study.bootstrap:  # mirrored, they also spread as far as they disagree with the estimate
-                draws[::2] = 2 * found - draws[::2]
-            half, p = margin(draws, study.units), p_values(found, draws, study.units)
-            least = DETECTABLE * np.hypot(errors[a], errors[b])
-            for name, *numbers, seen in zip(names, found, found - half, found + half, p, least):
-                if name == submodel or (not submodel and name != "bias"):
-                    rows.append((a, b, name, *numbers, a not in solid or b not in solid, seen))
-        columns = ["first", "second", "submodel", "difference", "low", "high", "p", "thin", "detectable"]
-        table = pd.DataFrame(rows, columns=columns)
-        table.insert(7, "q", q_values(table["p"]))
-        return table.sort_values("p", kind="stable", ignore_index=True)
+        rows = [
+            (a, b, *row, a not in solid or b not in solid)
+            for a, b in (pairs if named else combinations(solid, 2))
+            for row in self._compare(study, a, b)
+            if row[0] == submodel or (not submodel and row[0] != "bias")
+        ]
+        return _tested(rows, ["first", "second"])
+
+    @property
+    def departures(self) -> pd.DataFrame:
+        """Each construction's weights less the average over all links, tested as in `contrasts`."""
+        study, counts = self._studied("departures"), self.combiner.counts
+        rows = [
+            (name, *row, counts[name][1] < THIN)
+            for name in self._constructions
+            for row in self._compare(study, name, "")[:-1]
+        ]
+        return _tested(rows, ["construction"])
 
     @property
     def note(self) -> str:
@@ -183,10 +187,35 @@ class Weights:
         rows = zip((*self.combiner.submodels, "bias"), values, values - half, values + half)
         return [(label, *row, n, found, found < THIN) for row in rows]
 
+    def _compare(self, study: Study, first: str, second: str) -> list[tuple[Any, ...]]:
+        """For each submodel and the bias, the values of `TEST`. The construction "" is the average."""
+        found, draws = (
+            terms.weights(first) - terms.weights(second) for terms in (self.combiner, study.draws)
+        )
+        if not study.bootstrap:  # mirrored, they also spread as far as they disagree with the estimate
+            draws[::2] = 2 * found - draws[::2]
+        half, p = margin(draws, study.units), p_values(found, draws, study.units)
+        errors = np.hypot(
+            self._errors.get(first, np.nan * found), self._errors.get(second, np.nan) if second else 0
+        )
+        names = (*self.combiner.submodels, "bias")
+        return list(zip(names, found, found - half, found + half, p, DETECTABLE * errors))
+
+    @cached_property
+    def _errors(self) -> dict[Any, np.ndarray]:
+        stored = self._studied("errors").tables["errors"].groupby("construction")["error"]
+        return {name: errors.to_numpy(float) for name, errors in stored}
+
     def _studied(self, wanted: str) -> Study:
         if self.study is None:
             raise ArglinkError(f"{self.signature} is stored without its {wanted}; {HOW}")
         return self.study
+
+
+def _tested(rows: list[tuple[Any, ...]], labels: list[str]) -> pd.DataFrame:
+    table = pd.DataFrame(rows, columns=[*labels, *TEST, "thin"])
+    table = table.assign(q=q_values(table["p"]))[[*labels, *TEST[:-1], "q", "thin", "detectable"]]
+    return table.sort_values("p", kind="stable", ignore_index=True)
 
 
 def fitted_signature(combiner: Combiner) -> str:

@@ -26,6 +26,7 @@ class View(StrEnum):
     CURVES = "curves"
     CORRELATIONS = "correlations"
     CONTROLS = "controls"
+    DEPARTURES = "departures"
     DECISIONS = "decisions"
     SWEEP = "sweep"
     METHODS = "methods"

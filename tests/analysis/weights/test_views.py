@@ -80,3 +80,11 @@ def test_the_grid_has_a_row_for_each_construction_and_keeps_text_as_text():
     assert rows[3].startswith(r"50\% \& \$x\_1\$$^\dagger$ & ")
     label = arglink.plot(found.table).axes[0].get_yticklabels()[0].get_text()
     assert label == f"passive agent ({first['recoverable']} links)"
+
+
+def test_departures_are_from_the_average_over_links():
+    found = estimate(make_table(40), resamples=30)
+    rows = found.departures.merge(found.table[["construction", "submodel", "recoverable"]])
+    assert rows.eval("difference * recoverable").groupby(rows["submodel"]).sum().abs().max() < 1e-4
+    assert set(rows.query("q < 0.05")["submodel"]) == {"salience", "narrative"}
+    assert len(arglink.plot(found.departures).axes) == 3
