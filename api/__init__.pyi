@@ -42,6 +42,8 @@ from .models import score_table as score_table
 from .models import train as train
 from .msamr import predict_msamr as predict_msamr
 from .prediction import predict as predict
+from .studying import concordance as concordance
+from .studying import count as count
 from .submodels.discourse import Discourse as Discourse
 from .submodels.gap import Gap as Gap
 from .submodels.protocol import Submodel as Submodel

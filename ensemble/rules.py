@@ -92,12 +92,16 @@ def _value(role: Any, field: str) -> str:
     return f"{role.context} {role.role_class}" if field == "construction" else getattr(role, field)
 
 
-def _holds(role: Any, field: str, wanted: list[str]) -> bool:
-    value = _value(role, field).lower()
-    found = set(value.split() or [""]) if field in LISTS else {value}
+def has_value(field: str, value: str, wanted: list[str]) -> bool:
+    """Whether a field's value, or a member if it is a list, is one of `wanted`, which are in lower case."""
+    found = set(value.lower().split() or [""]) if field in LISTS else {value.lower()}
     if field in ("dependents", "relation"):  # nsubj covers nsubj:pass
         found |= {relation.partition(":")[0] for relation in found}
-    return not found.isdisjoint(wanted)
+    return value.lower() in wanted or not found.isdisjoint(wanted)
+
+
+def _holds(role: Any, field: str, wanted: list[str]) -> bool:
+    return has_value(field, _value(role, field), wanted)
 
 
 def _rule(content: object, place: str) -> Rule:

@@ -1,8 +1,9 @@
 """Tables as CSV and LaTeX, and figures as SVG, PDF and PNG. Text stays text in each."""
 
 import re
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FIGURES = (".svg", ".pdf", ".png")
+EXAMPLE_COLUMNS = ("excerpt", "predicate_start", "predicate_end", "filler_start", "filler_end")
+"""Those of a concordance: some text, and the characters within it of the predicate and of the filler."""
 _LIGATURE = r"([-',`])(?=\1)|[?!](?=`)"  # pairs that TeX would set as a dash, a double quote, ¿ or ¡
 _LATEX = {
     **{mark: f"\\{mark}" for mark in "&%$#_{}"},
@@ -33,6 +36,7 @@ def export(result: "pd.DataFrame | Figure", path: str | Path) -> None:
     Args:
         result: A DataFrame, or a figure such as `arglink.plot` gives.
         path: Its suffix gives the format: `.csv` or `.tex` for a table; `.svg`, `.pdf` or `.png` for a figure.
+            In LaTeX, a concordance becomes numbered examples.
 
     Example:
         arglink.export(arglink.weights().table, "weights.tex")
@@ -64,7 +68,9 @@ def to_csv(table: pd.DataFrame) -> str:
 
 
 def to_latex(table: pd.DataFrame) -> str:
-    """A `tabular` that needs no package."""
+    """A `tabular` or, for a concordance, numbered examples. Neither needs a package."""
+    if {"label", "document", *EXAMPLE_COLUMNS} <= set(table):
+        return _numbered(table)
     table = _flat(table)
     aligned = "".join("r" if kind.kind in "iuf" else "l" for kind in table.dtypes)
     rows = [tuple(table.columns), *table.itertuples(index=False)]
@@ -79,6 +85,43 @@ def to_latex(table: pd.DataFrame) -> str:
         r"\end{tabular}",
     ]
     return "\n".join(lines) + "\n"
+
+
+def _numbered(examples: pd.DataFrame) -> str:
+    """The predicate is bold, and the filler is in brackets with its role."""
+
+    def item(row: Any) -> str:
+        label, linked = latex_cell(row.label), pd.notna(row.filler_start)
+        spans = {
+            ("{[}", rf"{{]}}\textsubscript{{{label}}}"): (row.filler_start, row.filler_end)
+            if linked
+            else None,
+            (r"\textbf{", "}" if linked else rf"}}~$\emptyset$\textsubscript{{{label}}}"): (
+                row.predicate_start,
+                row.predicate_end,
+            ),
+        }
+        return rf"\item {marked(row.excerpt, spans, latex_cell)} ({latex_cell(row.document)})"
+
+    if examples.empty:
+        return "% no examples\n"
+    start = [r"\begin{enumerate}", r"\renewcommand{\labelenumi}{(\theenumi)}"]
+    return "\n".join([*start, *map(item, examples.itertuples()), r"\end{enumerate}"]) + "\n"
+
+
+def marked(
+    text: str, spans: Mapping[tuple[str, str], tuple[int, int] | None], escape: Callable[[str], str]
+) -> str:
+    """The text, escaped, with each pair of marks around its span. At one place, earlier pairs are outermost."""
+    found = [(marks, span) for marks, span in spans.items() if span]
+    cuts = [(span[1], marks[1]) for marks, span in reversed(found)] + [
+        (span[0], marks[0]) for marks, span in found
+    ]
+    pieces, done = [], 0
+    for place, mark in sorted(cuts, key=lambda cut: cut[0]):
+        pieces += [escape(text[done:place]), mark]
+        done = place
+    return "".join([*pieces, escape(text[done:])])
 
 
 def to_text(table: pd.DataFrame) -> str:

@@ -31,7 +31,7 @@ def plot(table: pd.DataFrame) -> Figure:
     """Draw a table of results. Its columns decide the kind of plot.
 
     Args:
-        table: From `weights`, `ablate`, `diagnose` or `Explanations.summary`; or some rows of one.
+        table: From `weights`, `ablate`, `diagnose`, `count` or `Explanations.summary`; or some rows of one.
 
     Returns:
         A matplotlib figure, which shows itself in a notebook.
@@ -42,6 +42,8 @@ def plot(table: pd.DataFrame) -> Figure:
     if not isinstance(table, pd.DataFrame) or table.empty:
         raise ArglinkError("there is nothing to plot: it takes a table with at least one row")
     columns, first = set(table), table.columns[0]
+    if {"uses", "rate"} <= columns:
+        return _rates(table)
     if {"weight", "submodel"} <= columns:
         series = next((name for name in ("prior", "decision", "sample") if name in columns), None)
         return _forest(table, [first], "weight", ["submodel"], "weight, with its 95% interval", series)
@@ -113,6 +115,19 @@ def _forest(
         figure.legend(marks, _plain(map(str, kinds)), loc="outside upper center", ncols=4, frameon=False)
     figure.supxlabel(axis + "; hollow: too few recoverable roles" * bool(rows["thin"].any()), fontsize=10)
     return figure
+
+
+def _rates(table: pd.DataFrame) -> Figure:
+    """The last of several fields gets colours, if it has few enough values."""
+    fields = table.iloc[:, : list(table).index("uses")].replace("", "(none)")
+    rows = table[["rate", "low", "high"]].copy()
+    if coloured := fields.shape[1] > 1 and fields.iloc[:, -1].nunique() <= len(COLOURS):
+        rows["series"], fields = fields.iloc[:, -1], fields.iloc[:, :-1]
+    rows["cell"] = [", ".join(map(str, row)) or "all" for row in fields.to_numpy()]
+    if (table["uses"].groupby(rows["cell"]).nunique() == 1).all():
+        rows["n"] = table["uses"]
+    axis = "share of uses that omit, with its 95% interval"
+    return _forest(rows, ["cell"], "rate", [], axis, "series" if coloured else None)
 
 
 def _curves(table: pd.DataFrame) -> Figure:

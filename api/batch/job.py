@@ -40,14 +40,12 @@ class Settings:
                 raise ArglinkError(f"the role {role!r:.40} is not like arg0, nor a name like agent")
 
     def keeps(self, link: "Link") -> bool:
-        return (self.all or link.filler is not None) and self.selects(link.predicate.text, link)
-
-    def selects(self, predicate: str, role: Any) -> bool:
-        """Whether a role, of a link or of a table, is among those asked for."""
-        words = (predicate.lower(), role.roleset, role.roleset.rpartition(".")[0])
-        names = (role.role, role.role_name, role.element)
-        return (not self.predicates or any(word in self.predicates for word in words)) and (
-            not self.roles or any(name in self.roles for name in names)
+        names = (link.predicate.text.lower(), link.roleset, link.roleset.rpartition(".")[0])
+        roles = (link.role, link.role_name, link.element)
+        return (
+            (self.all or link.filler is not None)
+            and (not self.predicates or any(name in self.predicates for name in names))
+            and (not self.roles or any(name in self.roles for name in roles))
         )
 
 

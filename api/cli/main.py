@@ -22,12 +22,15 @@ from . import (
     labels,
     link,
     msamr,
+    study,
     training,
     weights,
 )
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(link.link)
+app.command()(study.count)
+app.command()(study.concordance)
 app.command()(link.predict)
 app.command()(evaluate.evaluate)
 app.command()(evaluate.evaluate_raw)

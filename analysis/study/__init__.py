@@ -1,0 +1,1 @@
+"""A corpus study: how often roles go unsaid, and the examples behind the numbers."""
