@@ -8,7 +8,7 @@ import pandas as pd
 from ...data.progress import track
 from ...ensemble.constructions import CONSTRUCTIONS
 from ...ensemble.table import CANDIDATE_COLUMNS, ROLE_COLUMNS
-from ..experiments.ablation import ablate
+from .ablation import ablate
 from .estimation import estimate
 from .study import CONTROLS
 
