@@ -122,7 +122,7 @@ def _train(
     epochs: int,
     rate: float,
 ) -> Network:
-    """The combiner's loss: the marginal likelihood of the right entities, or of no link."""
+    """The loss is the likelihood of the candidates, summed by their credit, or of no link."""
     network, rng = [layer.clone().requires_grad_() for layer in start], np.random.default_rng(0)
     optimiser = torch.optim.AdamW(network[:-1], rate, weight_decay=DECAY)
     optimiser.add_param_group({"params": network[-1:], "weight_decay": 0})
