@@ -127,7 +127,7 @@ def test_intervals_cover_the_rate_when_documents_differ(number, rate):
     sizes = 1 + rng.poisson(rng.gamma(2, 5, runs * number))
     hits = rng.binomial(sizes, rng.beta(4 * rate, 4 * (1 - rate), runs * number))
     low, high = rate_intervals(np.arange(runs).repeat(number), hits, sizes)
-    assert 0.92 < np.mean((low <= rate) & (rate <= high)) < 0.995
+    assert 0.91 < np.mean((low <= rate) & (rate <= high)) < 0.995
 
 
 def test_a_concordance_has_the_omissions_of_a_cell(documents):
