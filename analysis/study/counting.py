@@ -59,17 +59,13 @@ def rate_intervals(cells: np.ndarray, hits: np.ndarray, sizes: np.ndarray) -> tu
     """
     documents, total = np.bincount(cells), np.bincount(cells, sizes)
     rate = np.bincount(cells, hits) / total
+    squares = np.bincount(cells, (hits - rate[cells] * sizes) ** 2)
     with np.errstate(divide="ignore", invalid="ignore"):
-        spread = (
-            np.bincount(cells, (hits - rate[cells] * sizes) ** 2) / total**2 * documents / (documents - 1)
-        )
-        trials = np.minimum(rate * (1 - rate) / spread, total)
-        trials = np.where(rate * (1 - rate) > 0, trials, total**2 / np.bincount(cells, sizes**2))
-        trials *= (
-            stdtrit(total - 1, 0.975) / stdtrit(documents - 1, 0.975)
-        ) ** 2  # few documents hide the spread
-    trials = np.where(documents > 1, trials, np.nan)
+        variance = squares / total**2 * documents / (documents - 1)
+        trials = np.minimum(rate * (1 - rate) / variance, total)
+    doubt = stdtrit(documents - 1, 0.975) / stdtrit(total - 1, 0.975)  # of a variance from few documents
+    trials = np.where(rate * (1 - rate) > 0, trials / doubt**2, total**2 / np.bincount(cells, sizes**2))
+    trials[documents < 2] = np.nan
     yes, no = trials * rate, trials * (1 - rate)
-    return np.where(yes == 0, 0, betaincinv(yes, no + 1, 0.025)), np.where(
-        no == 0, 1, betaincinv(yes + 1, no, 0.975)
-    )
+    low, high = betaincinv(yes, no + 1, 0.025), betaincinv(yes + 1, no, 0.975)
+    return np.where(yes == 0, 0, low), np.where(no == 0, 1, high)

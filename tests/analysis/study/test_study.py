@@ -121,6 +121,11 @@ def test_independent_uses_get_the_exact_interval_and_one_document_none():
     assert np.isnan([low[1], high[1]]).all()
 
 
+def test_with_no_omission_each_document_is_one_trial():
+    low, high = rate_intervals(np.zeros(20, int), np.zeros(20), np.full(20, 7))
+    assert (low[0], high[0]) == pytest.approx((0, 1 - 0.025 ** (1 / 20)))
+
+
 @pytest.mark.parametrize("number, rate", [(5, 0.3), (30, 0.3), (30, 0.03)])
 def test_intervals_cover_the_rate_when_documents_differ(number, rate):
     rng, runs = np.random.default_rng(0), 2000
