@@ -132,6 +132,11 @@ def extend(model: System, plugins: PluginNames, device: str = "cpu") -> Extended
     return Extended(base, new, None if own_taxonomy else taxonomy, digests_of(found))
 
 
+def with_plugins(models: Sequence[System], plugins: PluginNames, device: str) -> Sequence[System]:
+    """Several systems, each with just what it was trained with of the plug-ins."""
+    return [extend(model, plugins, device).model for model in models] if plugins else models
+
+
 def _needs(model: System) -> tuple[set[str], bool]:
     """The names of a stored model's submodels that are not arglink's, and whether its taxonomy is a user's."""
     if not isinstance(model, str | Path) or model in SYSTEMS or not Path(model).is_dir():

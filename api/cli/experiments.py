@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ..data.errors import ArglinkError
-from .options import DataOption, DeviceOption, SeedOption
+from .options import DataOption, DeviceOption, PluginOption, SeedOption
 
 Folders = list[Path] | None
 OutOption = Annotated[Path, typer.Option(help="The folder for the results.")]
@@ -33,6 +33,7 @@ def compare(
     timing: Annotated[bool, typer.Option(help="Time each system on one document.")] = True,
     data: DataOption = None,
     device: DeviceOption = "cpu",
+    plugin: PluginOption = None,
 ) -> None:
     """Score the models and the baselines on one table, with intervals, paired tests and times.
 
@@ -42,7 +43,7 @@ def compare(
     from ..analysis.output.export import export
     from ..data.files import write_text
     from ..experiments import compare_systems
-    from ..models import SYSTEMS
+    from ..models import SYSTEMS, with_plugins
 
     if not (train or crossval or also_train):
         train, crossval, also_train = _standard_corpora(data)
@@ -53,7 +54,8 @@ def compare(
     _make_folder(out)
     results = compare_systems(
         test=test or (), train=train or (), crossval=crossval or (), also_train=also_train or (),
-        models=model or SYSTEMS, folds=folds, seed=seed, timing=timing, device=device,
+        models=with_plugins(model or SYSTEMS, plugin or (), device), folds=folds, seed=seed, timing=timing,
+        device=device,
     )  # fmt: skip
     text = markdown(results.scores, ["system"], ["corpus", "protocol", "setting"])
     text += "".join(f"\n{line}\n" for line in ahead(results.scores))
@@ -76,6 +78,7 @@ def combine(
     draws: Annotated[int, typer.Option(min=1, help="How often each random training set is drawn.")] = 3,
     seed: SeedOption = 0,
     device: DeviceOption = "cpu",
+    plugin: PluginOption = None,
 ) -> None:
     """Does training on a second corpus help? Feizabadi and Padó's three experiments."""
     from ..analysis.experiments.combination import LEARNERS
@@ -83,10 +86,12 @@ def combine(
     from ..analysis.output.export import export
     from ..data.files import write_text
     from ..experiments import combine_corpora
+    from ..models import with_plugins
 
     _make_folder(out)
+    learners = with_plugins(model or LEARNERS, plugin or (), device)
     found = combine_corpora(
-        corpora, test=test or (), models=model or LEARNERS, folds=folds, draws=draws, seed=seed, device=device
+        corpora, test=test or (), models=learners, folds=folds, draws=draws, seed=seed, device=device
     )
     overall, columns = found.conditions["group"] == "all", ["corpus", "protocol", "setting"]
     sections = {

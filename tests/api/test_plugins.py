@@ -15,6 +15,7 @@ from arglink import ArglinkError
 from arglink.cli.main import main
 from arglink.ensemble.description import predicate_syntax
 from arglink.ensemble.plugins import load_plugins
+from arglink.models import with_plugins
 from arglink.submodels.features.syntax import syntactic_context
 
 ROOT = Path(__file__).parents[2]
@@ -143,6 +144,12 @@ def test_the_commands_take_the_plugin(folder, tmp_path):
     for command in (["weights"], ["explain", note], ["ablate", CORPUS, "--keep", "brevity", "--folds", 2]):
         assert "brevity" in run(*command, *given, "--format", "csv")
     assert "brevity" in run("weights", CORPUS, "--plugin", BREVITY, "--resamples", 5, "--format", "csv")
+
+
+def test_of_several_systems_each_takes_only_what_it_was_trained_with(folder, model, caplog):
+    mine, shipped, rule = with_plugins([folder, "default", "recency"], BREVITY, "cpu")
+    assert ("+own:" in mine.signature, shipped.signature, rule.name) == (True, model.signature, "recency")
+    assert not caplog.text
 
 
 def test_a_fault_in_a_plugin_is_one_line_with_its_place(tmp_path, monkeypatch):
