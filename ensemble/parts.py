@@ -7,12 +7,17 @@ from pathlib import Path
 from ..data import lexicon
 from ..data.errors import ArglinkError
 from ..data.files import digest, read_bytes, replacing
-from ..submodels.catalogue import MODEL1, PRETRAINED, SELECTION, Design
+from ..submodels.catalogue import MODEL1, PRETRAINED, SELECTION, TUNED, TUNED_LARGE, Design
 
 SHIPPED = Path(__file__).parent / "shipped"
 ANNOTATION = ("lexicon", "syntax", "roles", "coreference")
 SUBMODELS = tuple(PRETRAINED)
-MODELS = {"default": SUBMODELS, "model1": MODEL1}
+MODELS = {
+    "default": (TUNED, tuple(TUNED.submodels)),
+    "large": (TUNED_LARGE, tuple(TUNED_LARGE.submodels)),
+    "model1": (TUNED, MODEL1),
+}
+"""The shipped models, each with its design and its submodels."""
 
 
 def part_file(folder: Path, part: str) -> Path:
@@ -24,7 +29,7 @@ class Parts:
 
     def __init__(self, folder: Path = SHIPPED / "parts", design: Design | None = None) -> None:
         self.folder, self.design = folder, design or Design()
-        self._stems = {name: (name,) for name in ANNOTATION} | (
+        self._stems: dict[str, tuple[str, ...]] = {name: (name,) for name in ANNOTATION} | (
             {"candidates": SELECTION} if self.design.tuned else {}
         )
         self.annotation = tuple(self._stems)

@@ -41,20 +41,22 @@ SELECTION = ("folds", "tuned_status", "referential_status", "pruner", *PRIORS)
 
 
 def _tuned(size: str) -> dict[str, Entry]:
-    cloze, whether, together = (f"{name}{size}" for name in ("tuned_cloze", "recoverability", "exclusion"))
+    cloze, whether = (
+        tuple(dict.fromkeys([f"{name}{size}", name])) for name in ("tuned_cloze", "recoverability")
+    )
     return {
         **{name: Entry("tuned.rankers:Ranker", (f"tuned_{name}",)) for name in MODEL1[:3]},
         **{name: Entry("tuned.rankers:FeatureRanker", (f"tuned_{name}",)) for name in MODEL1[3:5]},
         "referential_status": Entry("tuned.rankers:StatusColumn", ("tuned_status",)),
-        "cloze": Entry("tuned.rankers:MaskRanker", (cloze,)),
-        "recoverability": Entry("tuned.joint:Recoverability", (whether, cloze)),
-        "exclusion": Entry("tuned.joint:Exclusion", (together, whether, cloze)),
+        "cloze": Entry("tuned.rankers:MaskRanker", cloze),
+        "recoverability": Entry("tuned.joint:Recoverability", (*whether, *cloze)),
+        "exclusion": Entry("tuned.joint:Exclusion", ("exclusion", *whether, *cloze)),
     }
 
 
 def tuned_parts(size: str) -> list[str]:
     """In the order in which they are trained."""
-    own = (part for entry in _tuned(size).values() for part in entry.parts[:1])
+    own = (entry.parts[0] for known in ("", size) for entry in _tuned(known).values())
     return list(dict.fromkeys(["folds", "tuned_status", "pruner", *own]))
 
 

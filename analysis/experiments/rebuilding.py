@@ -3,15 +3,21 @@
 import logging
 from pathlib import Path
 
+import pandas as pd
+
+from ...data.corpora.splits import OPEN
 from ...data.files import data_folder
+from ...data.formats.isrl import label_files
 from ...data.progress import track
 from ...ensemble.combiner.fitting import fit
 from ...ensemble.model import Model
-from ...ensemble.parts import ANNOTATION, MODELS, SUBMODELS, Parts
+from ...ensemble.parts import ANNOTATION, MODELS, Parts, part_file
 from ...ensemble.table import with_answers
 from ...ensemble.table_maker import TableMaker
 from ...ensemble.training.corpora import join_tables, labelled_documents, training_corpora
-from ...ensemble.training.pretraining import pretrain
+from ...ensemble.training.pretraining import Trainer
+from ...submodels.catalogue import PRIORS, tuned_parts
+from ...submodels.training.tuned.lessons import as_new_text, is_taught
 from ..weights.study import write_study
 
 log = logging.getLogger("arglink")
@@ -30,16 +36,30 @@ def rebuild(out: str | Path, *, data: str | Path | None = None, seed: int = 0, d
         arglink.rebuild("rebuilt")
         model = arglink.load("rebuilt/default")
     """
-    parts, corpora = Parts(Path(out) / "parts"), training_corpora(data_folder(data))
-    for name in track(ANNOTATION + SUBMODELS, "parts"):
-        if not parts.file(name).exists():
-            log.info("%s: %s", name, pretrain(name, parts.folder, data=data, seed=seed, device=device))
-    scorer = TableMaker(parts, device)
-    documents = labelled_documents(corpora)
-    table = join_tables(
-        [with_answers(scorer.table(d, SUBMODELS, cache=True), answers) for d, answers in documents]
-    )
-    for name, submodels in MODELS.items():
-        model = Model(name, fit(table, submodels), parts)
-        model.write_manifest(Path(out) / name, "../parts")
-        write_study(model, table, Path(out) / name, seed=seed)
+    folder, data = Path(out) / "parts", data_folder(data)
+    for corpus in training_corpora(data):
+        label_files(corpus)  # a missing corpus is named now, and not after hours of training
+    trainer = Trainer(data, folder, seed, device)
+    for design in dict.fromkeys(design for design, _ in MODELS.values()):
+        for name in track([*ANNOTATION, *PRIORS, "referential_status", *tuned_parts(design.size)], "parts"):
+            if not part_file(folder, name).exists():
+                log.info("%s: %s", name, trainer.train(name))
+        trainer.forget()
+        parts = Parts(folder, design)
+        table = training_table(TableMaker(parts, device), data)
+        for name, submodels in ((name, found[1]) for name, found in MODELS.items() if found[0] == design):
+            model = Model(name, fit(table, submodels), parts)
+            model.write_manifest(Path(out) / name, "../parts")
+            write_study(model, table, Path(out) / name, seed=seed, controls=name == "model1")
+
+
+def training_table(maker: TableMaker, data: Path) -> pd.DataFrame:
+    """What the shipped combiners are fitted to. Every score in it is by a member that never saw the document."""
+    tables = []
+    for document, answers in labelled_documents(training_corpora(data)):
+        if not is_taught(document, maker.parts.design):
+            continue
+        prepared = as_new_text(maker.toolkit, document) if document.corpus == OPEN else document
+        scores = maker.table(prepared, list(maker.parts.design.submodels), cache=True)
+        tables.append(with_answers(scores, answers, document.meta.get("genre")))
+    return join_tables(tables)

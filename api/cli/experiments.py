@@ -116,11 +116,11 @@ def combine(
 
 def _standard_corpora(data: Path | None) -> tuple[list[Path], list[Path], list[Path]]:
     """What the shipped models are trained on; all of msamr-open; SemEval's training split."""
+    from ..data.corpora.splits import people_corpora
     from ..data.files import data_folder
     from ..data.location import locate
-    from ..ensemble.training.corpora import training_corpora
 
-    train, msamr = training_corpora(data_folder(data)), locate(data_folder(data), "msamr-open") / "data"
+    train, msamr = people_corpora(data_folder(data)), locate(data_folder(data), "msamr-open") / "data"
     folded = [msamr / split / "msamr" for split in ("train", "validation", "test")]
     return train, folded, [corpus for corpus in train if corpus not in folded]
 

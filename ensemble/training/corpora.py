@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from ...data.corpora.splits import STAND_IN, open_corpus, people_corpora
 from ...data.document import Document
 from ...data.errors import ArglinkError
 from ...data.formats.isrl import Answers, label_files, read_answers, read_corpus
-from ...data.location import locate
 from ...data.progress import track
 from ..table import optional_columns, origin
 
@@ -21,8 +21,7 @@ def paths_of(corpora: Corpora) -> list[Path]:
 
 def training_corpora(data: Path) -> list[Path]:
     """What the shipped combiners are fitted to."""
-    isrl, msamr = locate(data, "isrl") / "data", locate(data, "msamr-open") / "data"
-    return [isrl / "train" / "semeval", msamr / "train" / "msamr", msamr / "validation" / "msamr"]
+    return [open_corpus(data, "train"), open_corpus(data, "train", STAND_IN), *people_corpora(data)]
 
 
 def labelled_documents(corpora: Corpora) -> Iterator[tuple[Document, Answers]]:

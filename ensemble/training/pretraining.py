@@ -44,12 +44,14 @@ class Trainer:
         self.context = TrainingContext(data, folder, seed, device)
         self._courses: dict[Design, Course] = {}
 
+    def forget(self) -> None:
+        """Free the memory of the annotated documents."""
+        self._courses = {}
+
     def train(self, name: str) -> dict[str, float]:
         """Train a part and store it. The result is its held-out measures."""
         context, design = self.context, TUNED_LARGE if name.endswith(TUNED_LARGE.size) else TUNED
-        names = dict.fromkeys(
-            [*ANNOTATION, *PRETRAINED, *tuned_parts(TUNED.size), *tuned_parts(TUNED_LARGE.size)]
-        )
+        names = dict.fromkeys([*ANNOTATION, *PRETRAINED, *tuned_parts(TUNED_LARGE.size)])
         if name not in names:
             raise ArglinkError(f"there is no part named {name!r}; there are {', '.join(names)}")
         if name == "deixis":
@@ -60,7 +62,7 @@ class Trainer:
             return {"rolesets": len(lexicon.rolesets)}
         random.seed(context.seed)
         torch.manual_seed(context.seed)
-        if name in tuned_parts(design.size):
+        if name in tuned_parts(TUNED_LARGE.size):
             if design not in self._courses:
                 self._courses = {design: Course(context.data, context.parts, design, context.device)}
             part = train_part(self._courses[design], name)

@@ -20,10 +20,10 @@ from ...data.files import digest, read_bytes
 from ..catalogue import Design
 from ..cloze import Cloze
 from ..discourse import Discourse
-from ..features.arrays import Lookup, Values
-from ..features.mentions import MentionPool
-from ..features.pairs import PairDescriber
-from ..features.roles import OWN_HABITS, RoleDescriber
+from ..evidence.arrays import Lookup, Values
+from ..evidence.mentions import MentionPool
+from ..evidence.pairs import PairDescriber
+from ..evidence.roles import OWN_HABITS, RoleDescriber
 from ..gap import Candidate, Gap
 from ..referential_status import ReferentialStatus
 from .folds import Folds
@@ -31,7 +31,12 @@ from .pruner import Pruner
 from .status import Status, is_gap, is_hopeful
 
 P = TypeVar("P", bound=Part)
-FEATURE_CODE = ("submodels/features/*.py", "submodels/discourse.py", "submodels/[rs]*.py")
+FEATURE_CODE = (
+    "submodels/evidence/*.py",
+    "submodels/features/*.py",
+    "submodels/discourse.py",
+    "submodels/[rs]*.py",
+)
 """With the pretrained submodels whose features and scores are evidence."""
 
 
@@ -136,9 +141,7 @@ class TunedDiscourse(Discourse):
     def claimants(self) -> dict[int, list[Role]]:
         """By predicate, the missing roles that may well have a filler. A corpus's list has no say in it."""
         found = defaultdict(list)
-        for role, hopeful in zip(
-            self.missing_roles, (is_gap(self.outcomes) & is_hopeful(self.outcomes)).tolist()
-        ):
+        for role, hopeful in zip(self.missing_roles, is_hopeful(self.outcomes).tolist()):
             if hopeful:
                 found[self.token_of(role)].append(role)
         return found
@@ -189,7 +192,7 @@ def merge_twins(document: Document) -> Document:
                 )
                 low, high = sorted((root(first.setdefault(name, number)), root(number)))
                 joined[high] = low
-    chains = defaultdict(list)
+    chains: dict[int, list[Mention]] = defaultdict(list)
     for number, entity in enumerate(entities):
         chains[root(number)] += entity
     return replace(document, entities=tuple(tuple(sorted(chain)) for chain in chains.values()))

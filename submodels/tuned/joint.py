@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 
 from ..discourse import Discourse
-from ..features.arrays import Lookup, Values
+from ..evidence.arrays import Lookup, Values
 from ..gap import Gap
-from .evidence import Evidence, evidence_for
+from .gathering import Evidence, evidence_for
 from .network import Committee, Recipe
 from .rankers import MaskRanker
 from .status import link_odds
@@ -38,14 +38,20 @@ def recoverability_recipe(encoders: int) -> Recipe:
     return Recipe(["general", "context"], role, [f"best_{key}" for key in BEST_NAMES], best, 40)
 
 
-def cloze_shares(evidence: Evidence) -> Tensor:
-    toolkit = evidence.discourse.toolkit
-    return toolkit.part(MaskRanker, f"tuned_cloze{toolkit.design.size}").shares(evidence)
+def cloze_shares(evidence: Evidence, size: str) -> Tensor:
+    return evidence.discourse.toolkit.part(MaskRanker, f"tuned_cloze{size}").shares(evidence)
 
 
-def best_candidate(evidence: Evidence, recipe: Recipe) -> Values:
+def starting_odds(evidence: Evidence, size: str) -> Tensor:
+    """What recoverability corrects: referential status or, for the large one, the base recoverability."""
+    if size:
+        return evidence.discourse.toolkit.part(Recoverability, "recoverability").odds(evidence)
+    return link_odds(evidence["outcomes"])
+
+
+def best_candidate(evidence: Evidence, recipe: Recipe, size: str) -> Values:
     """Each role with only the candidate that the cloze ranks first, and with how far ahead that is."""
-    logs = cloze_shares(evidence)
+    logs = cloze_shares(evidence, size)
     top, places = logs.exp().topk(3)
     best = torch.arange(len(logs))[:, None], places[:, :1]
     entropy = -(logs.exp() * logs).sum(1, keepdim=True)
@@ -66,8 +72,9 @@ class Recoverability(Committee):
 
     def odds(self, evidence: Evidence) -> Tensor:
         if self.name not in evidence.scores:
-            correction = self(self.inputs(best_candidate(evidence, self.recipe)), evidence["fold"])[:, 0, 0]
-            evidence.scores[self.name] = link_odds(evidence["outcomes"]) + correction
+            size = self.name.removeprefix("recoverability")
+            correction = self(self.inputs(best_candidate(evidence, self.recipe, size)), evidence["fold"])
+            evidence.scores[self.name] = starting_odds(evidence, size) + correction[:, 0, 0]
         return evidence.scores[self.name]
 
     def score(self, discourse: Discourse, gaps: Sequence[Gap]) -> list[np.ndarray]:
@@ -80,7 +87,8 @@ def rivalry(evidence: Evidence) -> Values:
 
     `contested` is 1 if the entity is a stated argument, and else that strongest claim.
     """
-    discourse, logs = evidence.discourse, cloze_shares(evidence)
+    discourse = evidence.discourse
+    logs = cloze_shares(evidence, discourse.toolkit.design.size)
     odds = discourse.toolkit.part(Recoverability, f"recoverability{discourse.toolkit.design.size}").odds(
         evidence
     )

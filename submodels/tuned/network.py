@@ -9,7 +9,7 @@ from torch.nn.functional import gelu
 
 from ...annotate.part import Part, drop_out
 from ...data.passages import UNKNOWN
-from ..features.arrays import Lookup, Values
+from ..evidence.arrays import Lookup, Values
 
 FOLDS = 5
 ABSENT = -1e4

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from torch import Tensor
 
-from ..features.mentions import MentionPool
-from ..features.pairs import CANDIDATES
+from ..evidence.mentions import MentionPool
+from ..evidence.pairs import CANDIDATES
 from ..gap import Candidate
 from .network import Committee, Recipe, log_shares
 

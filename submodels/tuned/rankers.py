@@ -12,10 +12,13 @@ from ..cloze import Cloze
 from ..discourse import Discourse
 from ..features.realisation import Edit
 from ..gap import Gap
-from .evidence import Evidence, evidence_for
-from .network import Committee, Recipe, log_shares
+from .gathering import Evidence, evidence_for
+from .network import Committee, Recipe, log_shares, vote
 from .status import Status
 
+HABIT_PLACES = [0, 18, 19]
+"""Among the features of `place`: the mention's kind, its distance in sentences, and the mentions in the sentence."""
+START = "base_cloze"
 PAIR_NAMES = ("place", "form", "kind", "person", "history", "echo", "stated")
 RECIPES = {
     "selectional_preference": Recipe(
@@ -38,7 +41,26 @@ def cloze_recipe(encoders: int) -> Recipe:
         "head_vector": 96,
     }
     pair |= {f"{key}{n}": 0 for n in range(encoders) for key in ("attention", "words")}
+    pair |= {START: 0} if encoders > 1 else {}
     return Recipe(["lexical", "context", "corpus"], role, PAIR_NAMES, pair, 64)
+
+
+def starting_shares(evidence: Evidence, recipe: Recipe) -> Tensor:
+    """What a ranker's outputs are added to: the base cloze's log shares, which become evidence too, or else 0."""
+    if START not in recipe.pair_values:
+        return torch.zeros(evidence["present"].shape)
+    shares = evidence.discourse.toolkit.part(MaskRanker, "tuned_cloze").shares(evidence).clamp(min=-15)
+    evidence.scores[START] = shares[..., None]
+    return shares
+
+
+def habit_names(evidence: Evidence) -> Tensor:
+    return torch.cat([evidence["place"][..., HABIT_PLACES], evidence["stated"][..., :1]], -1)
+
+
+def habit_features(evidence: Evidence, hashes: Tensor) -> Tensor:
+    """For each role and candidate, which of these features it has."""
+    return (habit_names(evidence)[..., None] == hashes).any(-2).float()
 
 
 class Ranker(Committee):
@@ -46,8 +68,9 @@ class Ranker(Committee):
 
     def shares(self, evidence: Evidence) -> Tensor:
         if self.name not in evidence.scores:
+            start = starting_shares(evidence, self.recipe)
             outputs = self(self.inputs(evidence), evidence["fold"])
-            evidence.scores[self.name] = log_shares(outputs[..., 0], evidence["present"])
+            evidence.scores[self.name] = log_shares(start + outputs[..., 0], evidence["present"])
         return evidence.scores[self.name]
 
     def score(self, discourse: Discourse, gaps: Sequence[Gap]) -> list[np.ndarray]:
@@ -56,6 +79,27 @@ class Ranker(Committee):
 
 
 class MaskRanker(Ranker):
+    """The cloze. The large one learns from fewer documents, and so corrects the base one and does not replace it.
+
+    Corpora that people labelled each prefer other fillers. `settings["offsets"]` holds, for each of them and each
+    fold, what a few coarse features add.
+    """
+
+    def score(self, discourse: Discourse, gaps: Sequence[Gap]) -> list[np.ndarray]:
+        evidence = evidence_for(discourse, gaps)
+        shares, offsets = self.shares(evidence), self.settings["offsets"].get(evidence.discourse.habits)
+        if offsets:
+            hashes, weights = (
+                torch.tensor(offsets["names"], dtype=torch.int32),
+                torch.tensor(offsets["weights"]),
+            )
+            found = habit_features(evidence, hashes)
+            shares = log_shares(
+                shares + vote(evidence["fold"], lambda fold, rows: found[rows] @ weights[fold]),
+                evidence["present"],
+            )
+        return evidence.split(shares)
+
     def edits(self, discourse: Any, gap: Gap) -> tuple[Edit, Edit]:
         return discourse.toolkit.part(Cloze).edits(discourse, gap)
 

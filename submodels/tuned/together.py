@@ -11,12 +11,12 @@ from torch import Tensor
 from ...annotate.encoder.roberta import Encoder, Probe
 from ...data.groups import in_groups
 from ..cloze import Cloze
-from ..features.arrays import Lookup, Values
-from ..features.masks import mask_arrays
+from ..evidence.arrays import Lookup, Values
+from ..evidence.masks import mask_arrays
 from ..features.probes import LEAD, PROBES, TAIL, WINDOW, Reply, Window, _replies
 from ..gap import Gap
 from .discourse import TunedDiscourse
-from .evidence import EDITS, Evidence, evidence_for
+from .gathering import EDITS, Evidence, evidence_for
 from .joint import Recoverability
 from .rankers import Ranker
 from .status import Status

@@ -9,7 +9,7 @@ from torch import Tensor
 from ....data.errors import ArglinkError
 from ....data.passages import UNKNOWN
 from ....data.progress import track
-from ...features.arrays import Lookup, Values
+from ...evidence.arrays import Lookup, Values
 from ...tuned.network import Committee, Inputs, Network, Recipe
 
 C = TypeVar("C", bound=Committee)

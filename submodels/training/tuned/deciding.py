@@ -1,26 +1,30 @@
 """Training the rankers, and the two parts that follow the cloze. Those two learn from its out-of-fold shares."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import torch
 from sklearn.metrics import average_precision_score
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, pad
 
-from ...features.arrays import Values
+from ...evidence.arrays import Values
 from ...tuned import joint, rankers
-from ...tuned.network import ABSENT, Inputs, log_shares
+from ...tuned.network import ABSENT, FOLDS, Inputs, log_shares
 from ...tuned.status import link_odds
 from .committee import Rows, Schedule, credit_loss, train_committee
 from .lessons import Course, Lesson
 
-SINGLE, CLOZE = Schedule(3, 64, 0.15, 8e-3, least=8), Schedule(6, 48, 0.3, 3e-3, 0.3, least=10)
+SINGLE, CLOZE = Schedule(3, 64, 0.15, 8e-3, least=8), Schedule(4, 48, 0.2, 3e-3, 0.3, least=10)
+OFFSET_PRIOR = 0.5
+CORRECTION = CLOZE._replace(epochs=3, rate=2e-3)
 
 
 def train_ranker(course: Course, name: str) -> rankers.Ranker:
     def loss(outputs: Tensor, inputs: Inputs, targets: Mapping[str, Tensor]) -> Tensor:
         return (
-            targets["weight"] * credit_loss(log_shares(outputs[..., 0], inputs.present), targets["credit"])
+            targets["weight"]
+            * credit_loss(log_shares(targets["start"] + outputs[..., 0], inputs.present), targets["credit"])
         ).mean()
 
     submodel = name.removeprefix("tuned_")
@@ -28,19 +32,24 @@ def train_ranker(course: Course, name: str) -> rankers.Ranker:
     recipe = (
         rankers.RECIPES[submodel] if single else rankers.cloze_recipe(len(course.toolkit.design.encoders))
     )
-    documents = [
-        _rows(
-            lesson,
-            lesson.evidence,
-            lesson.credits.any(1),
-            credit=lesson.credits,
-            weight=torch.full((len(lesson.gaps),), lesson.weight),
+    documents = []
+    for lesson in _with_gaps(course.train):
+        start = rankers.starting_shares(lesson.evidence, recipe)
+        weight = torch.full((len(lesson.gaps),), lesson.weight)
+        documents.append(
+            _rows(
+                lesson,
+                lesson.evidence,
+                lesson.credits.any(1),
+                credit=lesson.credits,
+                weight=weight,
+                start=start,
+            )
         )
-        for lesson in _with_gaps(course.train)
-    ]
-    part = train_committee(rankers.Ranker, name, recipe, documents, loss, SINGLE if single else CLOZE)
+    schedule = SINGLE if single else CORRECTION if rankers.START in recipe.pair_values else CLOZE
+    part = train_committee(rankers.Ranker, name, recipe, documents, loss, schedule)
     people = [lesson for lesson in course.train if not lesson.open]
-    groups = {"dev": course.dev} | {lesson.discourse.habits: [] for lesson in people}
+    groups: dict[str, list[Lesson]] = {"dev": course.dev} | {lesson.discourse.habits: [] for lesson in people}
     for corpus, lessons in groups.items():
         earned = []
         for lesson in _with_gaps(lessons or [one for one in people if one.discourse.habits == corpus]):
@@ -53,21 +62,64 @@ def train_ranker(course: Course, name: str) -> rankers.Ranker:
             earned.append(torch.stack([best, lesson.credits.sum(1) / present.sum(1)], 1)[lesson.recoverable])
         names = f"{corpus} first candidate's credit", f"{corpus} baseline, a random candidate"
         part.measures |= dict(zip(names, torch.cat(earned).mean(0).tolist()))
+    if not single:
+        corpora = sorted({lesson.discourse.habits for lesson in people})
+        part.settings["offsets"] = {
+            corpus: _offsets(part, [one for one in _with_gaps(people) if one.discourse.habits == corpus])
+            for corpus in corpora
+        }
     return part
+
+
+def _offsets(part: rankers.Ranker, lessons: Sequence[Lesson]) -> dict[str, list[Any]]:
+    """Fitted on top of the out-of-fold shares, once without each fold. The last weight rescales those shares."""
+    linked = [(lesson, lesson.credits.any(1).nonzero()[:, 0]) for lesson in lessons]
+    hashes = torch.cat(
+        [rankers.habit_names(lesson.evidence)[rows].flatten() for lesson, rows in linked]
+    ).unique()
+    columns = [
+        (
+            rankers.habit_features(one.evidence, hashes)[rows],
+            part.shares(one.evidence)[rows],
+            one.credits[rows],
+            one.evidence["fold"][rows],
+        )
+        for one, rows in linked
+    ]
+    features, shares, credits, folds = map(torch.cat, zip(*columns))
+
+    def fit(rows: Tensor) -> list[float]:
+        weights = torch.zeros(len(hashes) + 1, requires_grad=True)
+        optimiser = torch.optim.LBFGS([weights], max_iter=40, line_search_fn="strong_wolfe")
+
+        def loss() -> Tensor:
+            optimiser.zero_grad()
+            scores = weights[-1].exp() * (shares[rows] + features[rows] @ weights[:-1])
+            total = (
+                credit_loss(scores.log_softmax(1), credits[rows]).sum()
+                + (weights**2).sum() / 2 / OFFSET_PRIOR**2
+            )
+            total.backward()
+            return total
+
+        optimiser.step(loss)
+        return [round(weight, 3) for weight in weights[:-1].tolist()]
+
+    return {"names": hashes.tolist(), "weights": [fit(folds != fold) for fold in range(FOLDS)]}
 
 
 def train_recoverability(course: Course, name: str) -> joint.Recoverability:
     def loss(outputs: Tensor, _: Inputs, targets: Mapping[str, Tensor]) -> Tensor:
         return binary_cross_entropy_with_logits(outputs[:, 0, 0] + targets["status"], targets["found"])
 
-    recipe, documents = joint.recoverability_recipe(len(course.toolkit.design.encoders)), []
+    design, documents = course.toolkit.design, []
+    recipe = joint.recoverability_recipe(len(design.encoders))
     for lesson in (lesson for lesson in _with_gaps(course.train) if lesson.open):
-        arrays, status = joint.best_candidate(lesson.evidence, recipe), link_odds(lesson.evidence["outcomes"])
-        documents.append(
-            _rows(lesson, arrays, torch.ones(len(lesson.gaps)), status=status, found=lesson.credits.amax(1))
-        )
+        arrays = joint.best_candidate(lesson.evidence, recipe, design.size)
+        status, found = joint.starting_odds(lesson.evidence, design.size), lesson.credits.amax(1)
+        documents.append(_rows(lesson, arrays, torch.ones(len(lesson.gaps)), status=status, found=found))
     part = train_committee(
-        joint.Recoverability, name, recipe, documents, loss, Schedule(3, 128, 0.3, 3e-3, 0.5, least=12)
+        joint.Recoverability, name, recipe, documents, loss, Schedule(2, 128, 0.15, 3e-3, 0.5, least=12)
     )
     dev = _with_gaps(course.dev)
     gold = torch.cat([lesson.recoverable for lesson in dev])

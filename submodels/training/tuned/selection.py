@@ -58,7 +58,7 @@ def train_status(course: Course) -> status.Status:
             )
         )
     part = train_committee(
-        status.Status, "tuned_status", status.RECIPE, documents, loss, Schedule(4, 128, 0.3, decay=0.3)
+        status.Status, "tuned_status", status.RECIPE, documents, loss, Schedule(2, 128, 0.1, decay=0.3)
     )
     _blend(part, course.train)
     logs, gold = (

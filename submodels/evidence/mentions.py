@@ -8,9 +8,9 @@ from torch import Tensor
 
 from ...annotate.syntax.tree import marker
 from ..discourse import Discourse
+from ..features.syntax import syntactic_context
 from ..salience import SCALE, scale
 from .arrays import hashed
-from .syntax import syntactic_context
 
 BEFORE, AFTER, LARGEST = 130, 70, 16
 """The pool: so many mentions on each side, and the nearest two of each of so many of the largest entities."""
@@ -56,7 +56,7 @@ class MentionPool:
     def arrays(self, tokens: Sequence[int]) -> dict[str, Tensor]:
         """A row for each predicate. `mention` has the places of its pool in `mentions`."""
         document, token, last = self.discourse.document, np.array(tokens)[:, None], len(self.heads) - 1
-        middle = np.searchsorted(self.heads, token)
+        middle = np.asarray(np.searchsorted(self.heads, token))
         after = np.searchsorted(self.keys, self.largest * len(document.words) + token)
         far = self.chains[np.hstack([after - 1, after]).clip(0, last)]
         outside = (self.owners[far] == np.tile(self.largest, 2)) & (

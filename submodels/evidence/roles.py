@@ -7,6 +7,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -14,12 +15,12 @@ from ...annotate.roles.labeller import Certainty
 from ...annotate.syntax.tree import base_relation, child, feature, marker
 from ...data.document import Predicate
 from ..discourse import Discourse
+from ..features.prepositions import marking
+from ..features.status import Occurrence, context_features, role_features
+from ..features.syntax import syntactic_context
 from ..gap import Gap
 from ..referential_status import ReferentialStatus
 from .arrays import hashed
-from .prepositions import marking
-from .status import Occurrence, context_features, role_features
-from .syntax import syntactic_context
 
 WIDTHS = {"lexical": 8, "rates": 44, "context": 7, "clause": 44, "corpus": 1}
 OWN_HABITS = {"semeval": "semeval", "msamr": "msamr", "nombank": "nombank", "nombank-open": "nombank"}
@@ -49,7 +50,8 @@ class RoleDescriber:
             role = [*names["lexical"], *names["rates"], *names["corpus"]]
             context = context_features(document, gap.token, gap.role.name)
             cases.append(self.status.case(role, self.corpus, context, self.discourse.vectors[gap.token]))
-        odds = self.status.odds(cases, [self.discourse.sources[gap.token] for gap in gaps]) if gaps else []
+        sources = [self.discourse.sources[gap.token] for gap in gaps]
+        odds = self.status.odds(cases, sources) if gaps else np.zeros(0)
         doubts = torch.tensor([self._doubts(gap) for gap in gaps]).view(len(gaps), 3)
         return arrays | {"pretrained_status": torch.tensor(odds).float(), "doubts": doubts}
 

@@ -8,8 +8,8 @@ from torch.nn.functional import normalize
 
 from ...annotate.encoder.roberta import Encoder
 from ..cloze import pronoun_pieces
+from ..features.probes import FLOOR, STEPS, Reply
 from .arrays import Values
-from .probes import FLOOR, STEPS, Reply
 
 COMMON = slice(0, 3000)
 """Pieces are numbered by frequency. Scores are normalised over these, which spares a product with all 50,000."""

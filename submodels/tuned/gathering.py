@@ -11,9 +11,9 @@ from torch import Tensor
 from ...data.errors import ArglinkError
 from ..cloze import Cloze
 from ..discourse import Discourse
-from ..features.arrays import Lookup, Values, by_candidate
-from ..features.masks import mask_arrays
-from ..features.pairs import CANDIDATES
+from ..evidence.arrays import Lookup, Values, by_candidate
+from ..evidence.masks import mask_arrays
+from ..evidence.pairs import CANDIDATES
 from ..features.probes import Question, ask
 from ..gap import Gap
 from ..referentiality import Referentiality
@@ -46,7 +46,7 @@ class Evidence(Mapping[str, Any]):
     def __getitem__(self, key: str) -> Any:
         if key[-1].isdigit() and key not in self._masks:
             self._masks |= {f"{name}{key[-1]}": array for name, array in self._probe(int(key[-1])).items()}
-        return self._masks[key] if key in self._masks else self._text[key]
+        return next((found for found in (self.scores, self._masks) if key in found), self._text)[key]
 
     def __iter__(self) -> Iterator[str]:
         return iter((*self._text, *self._masks))

@@ -214,13 +214,17 @@ class PairDescriber:
 
     def _stated(self, gap: Gap, near: list[Near]) -> list[list[str]]:
         """Whether the entity, or the speaker or addressee that it is, already fills a role of this predicate."""
-        discourse, stated = self.discourse, {}
+        discourse = self.discourse
+        stated: dict[int | str, str] = {}
         for role, head in self._arguments[gap.token]:
             stated[discourse.entity_at.get(head, -1)] = role
             stated[head_word(self.document, head)] = role
         rows = []
         for found in near:
-            ways = {"itself": [found.entity], "as a pronoun": list(found.pronouns)}
+            ways: dict[str, Sequence[int | str]] = {
+                "itself": [found.entity],
+                "as a pronoun": list(found.pronouns),
+            }
             ways["by its word"] = [self.document.parse[found.best.head].lemma] * (
                 discourse.kinds[found.best] == "name"
             )
