@@ -36,8 +36,9 @@ class SpanLink(dict[str, Any]):
 
 def store_links(doc: Doc, rows: Iterable[Mapping[str, Any]] | None) -> None:
     """In place of any that it has. An entry at the start marks a `Doc` that was read and has none."""
-    for key in [key for key in doc.user_data if key == KEY or _is_stored(key)]:
-        del doc.user_data[key]
+    data: dict[Any, Any] = doc.user_data
+    for key in [key for key in data if key == KEY or _is_stored(key)]:
+        del data[key]
     if rows is None:
         return
     groups: dict[tuple[int, int], list[Row]] = {(0, 0): []}
@@ -45,12 +46,12 @@ def store_links(doc: Doc, rows: Iterable[Mapping[str, Any]] | None) -> None:
         start, end = row["predicate"]["start"], row["predicate"]["end"]
         groups.setdefault((start, end), []).append(_moved(row, -start))
     for place, group in groups.items():
-        doc.user_data["._.", STORED, *place] = {"format": FORMAT, "links": group}
+        data["._.", STORED, *place] = {"format": FORMAT, "links": group}
 
 
 def stored_links(doc: Doc) -> list[SpanLink] | None:
     """Those whose predicates are in this `Doc`, which may be a part of the one that was read."""
-    entries = {key[2:]: value for key, value in doc.user_data.items() if _is_stored(key)}
+    entries: dict[Any, Any] = {key[2:]: value for key, value in doc.user_data.items() if _is_stored(key)}
     if KEY in doc.user_data:  # format 1 has one entry, with offsets that count from the start
         entries[0, 0] = doc.user_data[KEY]
     return [SpanLink(doc, row) for row in _present(entries, doc.text)] if entries else None

@@ -27,8 +27,8 @@ def table_items(lines: Iterable[str], name: str, stem: str, fields: Fields, kind
     top = list(islice(lines, HEADER_LINES))
     if not any(map(str.strip, top)):
         return
-    above, delimiter, header = _header(top, DELIMITERS[kind], fields.text or "text", name)
-    text_column, id_column = _column(header, fields.text or "text"), _column(header, fields.id or "id")
+    above, delimiter, header, text_column = _header(top, DELIMITERS[kind], fields.text or "text", name)
+    id_column = _column(header, fields.id or "id")
     if fields.id and id_column is None:
         raise ArglinkError(f"{name}: has no column {fields.id!r}, but {header!r:.200}")
     if repeated := [title for title in header if title and header.count(title) > 1]:
@@ -56,13 +56,13 @@ def _column(header: list[str], title: str) -> int | None:
     return None
 
 
-def _header(top: list[str], delimiters: str, text: str, name: str) -> tuple[int, str, list[str]]:
-    """The first line that names the text's column: its index, its delimiter and its cells."""
+def _header(top: list[str], delimiters: str, text: str, name: str) -> tuple[int, str, list[str], int]:
+    """The first line that names the text's column: its index, its delimiter, its cells and that column."""
     for index, line in enumerate(top):
         for delimiter in delimiters:
             header = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter), [])]
-            if _column(header, text) is not None:
-                return index, delimiter, header
+            if (column := _column(header, text)) is not None:
+                return index, delimiter, header, column
     first = next(filter(None, map(str.strip, top)))
     raise NoTextColumn(
         f"{name}: has no column {text!r}, but starts {first!r:.100}; the table needs a header, "

@@ -12,7 +12,7 @@ from markdown_it.token import Token
 from ..formats.item import Edit
 
 FRONT_MATTER = re.compile(
-    r"(---|\+\+\+)[ \t]*\r?\n(?=[\w\"#-]).*?\n(\1|\.\.\.)[ \t]*(?=[\r\n]|\Z)", re.DOTALL
+    r"(---|\+\+\+)[ \t]*(?:\r\n?|\n)(?=[\w\"#-]).*?[\r\n](\1|\.\.\.)[ \t]*(?=[\r\n]|\Z)", re.DOTALL
 )
 LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 NOT_PROSE = ("fence", "code_block", "table_open")
@@ -31,7 +31,7 @@ def markdown_edits(text: str) -> tuple[tuple[Edit, ...], int]:
             between = "\n\n"
             for start, end in _prose(token, text, starts[token.map[0]]):
                 if between or start > done:
-                    edits.append((done, start, between or "\n" * ("\n" in text[done:start])))
+                    edits.append((done, start, between or "\n" * bool({"\r", "\n"} & set(text[done:start]))))
                 done, between = end, ""
     edits.append((done, len(text), ""))
     return _needed(edits, text), sum(token.type in NOT_PROSE for token in tokens)

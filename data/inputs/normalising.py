@@ -34,7 +34,7 @@ HTML = re.compile(
 def normalise(text: str) -> Edited:
     """Without HTML, ligatures, invisible marks, breaks within words, and stretches of capitals."""
     edited = Edited.of(text)
-    for step in (_html, _characters, _broken_words):
+    for step in (_colours, _html, _characters, _broken_words):
         edited = edited.apply(step(edited.text))
     return replace(edited, text=recase(edited.text))
 
@@ -51,6 +51,11 @@ def normalise_words(document: Document) -> Document:
     text = recase("".join(spaced))
     words = [text[end - len(word) : end] for word, end in zip(words, accumulate(map(len, spaced)))]
     return with_double_quotes(replace(document, words=tuple(words)))
+
+
+def _colours(text: str) -> Iterator[Edit]:
+    """The codes in text that was copied from a terminal."""
+    return ((*found.span(), "") for found in re.finditer(r"\x1b\[[0-9;]*m", text))
 
 
 def _html(text: str) -> Iterator[Edit]:

@@ -41,8 +41,19 @@ def written(document):
         (CLEAN.upper().replace("CAFÉ", "café"), "Lisbon", "LISBON"),
         (CLEAN.replace("é", "&eacute;").replace(" in ", "&nbsp;in<br />"), "café", "caf&eacute;"),
         (f"<p>{CLEAN.replace('offer', '<a href=x>offer</a>')}</p><!-- Sold. -->", "offer", "offer"),
+        (CLEAN.replace("offer", "\x1b[1;32moffer\x1b[0m"), "offer", "offer"),
     ],
-    ids=["ligatures", "soft hyphens", "line ends", "wide", "decomposed", "capitals", "entities", "tags"],
+    ids=[
+        "ligatures",
+        "soft hyphens",
+        "line ends",
+        "wide",
+        "decomposed",
+        "capitals",
+        "entities",
+        "tags",
+        "colours",
+    ],
 )
 def test_a_text_gives_the_clean_words_at_its_own_offsets(text, word, as_written):
     document = tokenise(text)
@@ -125,7 +136,7 @@ print(arrived)
 """
 
 
-@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_markdown_gives_its_prose_and_its_blocks(tmp_path, caplog, end):
     document = read(tmp_path / "a.md", MARKDOWN.replace("\n", end))
     prose = "The sale\n\nNora sold her boat. She left!\n\nOne paid\n\nTwo & three\n\nHe wrote to https://example.org."
