@@ -5,13 +5,14 @@ import logging
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .batch.job import Job, Settings
+from .batch.job import Job
 from .data.errors import ArglinkError
 from .data.formats.item import Item
 from .data.formats.spacy_doc import check_scheme, from_doc
 from .data.inputs.language import NOT_ENGLISH, looks_english
 from .data.inputs.normalising import normalise_words
 from .doc_links import KEY, store_links, stored_links
+from .ensemble.settings import Settings, as_threshold
 
 log = logging.getLogger("arglink")
 
@@ -23,9 +24,8 @@ class Component:
         self.job, self.use_parse = job, use_parse
 
     def __call__(self, doc: Doc) -> Doc:
-        outcome = self.job.run(
-            Item.attempt("doc", "the Doc", lambda: normalise_words(from_doc(doc, self.use_parse)))
-        )
+        item = Item.attempt("doc", "the Doc", lambda: normalise_words(from_doc(doc, self.use_parse)))
+        (outcome,) = self.job.run([item])
         if isinstance(outcome, ArglinkError):
             raise outcome
         if not looks_english(doc.text):
@@ -39,6 +39,7 @@ class Component:
     assigns=["doc._.arglink"],
     default_config={
         "model": "default", "device": "cpu", "all": False, "threshold": None, "corpus": "", "use_parse": True,
+        "precision": "auto",
     },
 )  # fmt: skip
 def make_linker(
@@ -47,16 +48,19 @@ def make_linker(
     model: str,
     device: str,
     all: bool,
-    threshold: float | None,
+    threshold: float | str | None,
     corpus: str,
     use_parse: bool,
+    precision: str,
 ) -> Component:
     if nlp.lang not in ("en", "xx"):
         raise ArglinkError(f"arglink reads English, and this pipeline's language is {nlp.lang!r}")
     for other, component in nlp.pipeline if use_parse else ():
         if "token.dep" in nlp.get_pipe_meta(other).assigns:
             check_scheme(getattr(component, "labels", ()), f"the pipeline's {other}")
-    return Component(Job(model, device, Settings(all, threshold, corpus)), use_parse)
+    return Component(
+        Job(model, device, Settings(all, as_threshold(threshold), corpus), precision=precision), use_parse
+    )
 
 
 Doc.set_extension(KEY, getter=stored_links, setter=store_links, force=True)

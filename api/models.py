@@ -35,6 +35,7 @@ def load(
     model: Shipped = ...,
     *,
     device: str = ...,
+    precision: str = ...,
     submodels: Sequence[Submodel] = ...,
     taxonomy: Taxonomy | None = ...,
     plugins: PluginNames = ...,
@@ -44,6 +45,7 @@ def load(
     model: System,
     *,
     device: str = ...,
+    precision: str = ...,
     submodels: Sequence[Submodel] = ...,
     taxonomy: Taxonomy | None = ...,
     plugins: PluginNames = ...,
@@ -52,6 +54,7 @@ def load(
     model: System = "default",
     *,
     device: str = "cpu",
+    precision: str = "auto",
     submodels: Sequence[Submodel] = (),
     taxonomy: Taxonomy | None = None,
     plugins: PluginNames = (),
@@ -61,6 +64,7 @@ def load(
     Args:
         model: The name of a shipped model or a baseline, or a model folder. A loaded model is given back.
         device: Where the networks run, such as "cuda".
+        precision: That of the encoder's products: "float32", "bfloat16" or "int8". "auto" chooses by the processor.
         submodels: Your own submodels that the model was trained with. Any other gets a warning.
         taxonomy: Your own function from a role to the name of its construction.
         plugins: Files or entry points with your submodels or taxonomy. Only those named here are run.
@@ -71,7 +75,19 @@ def load(
     Example:
         links = arglink.load("model1").link("Bill left for Paris. He arrived at noon.")
     """
-    return _load(model, device, submodels, taxonomy, load_plugins(plugins))
+    return _with_precision(_load(model, device, submodels, taxonomy, load_plugins(plugins)), model, precision)
+
+
+def _with_precision(model: Linker, given: System, precision: str) -> Linker:
+    if precision == "auto":
+        return model
+    if model is not given:
+        model.asked_precision = precision
+    if model.precision != precision:
+        raise ArglinkError(
+            f"{model.name} is already loaded, at {model.precision}; load it again for {precision}"
+        )
+    return model
 
 
 def _load(
@@ -111,10 +127,10 @@ class Extended(NamedTuple):
         return self.model, self.submodels
 
 
-def extend(model: System, plugins: PluginNames, device: str = "cpu") -> Extended:
+def extend(model: System, plugins: PluginNames, device: str = "cpu", precision: str = "auto") -> Extended:
     found = load_plugins(plugins)
     if not found:
-        return Extended(load(model, device=device), [], None, {})
+        return Extended(load(model, device=device, precision=precision), [], None, {})
     names, own_taxonomy = _needs(model)
     needed = [
         replace(
@@ -129,7 +145,9 @@ def extend(model: System, plugins: PluginNames, device: str = "cpu") -> Extended
     )
     submodels, taxonomy = merged(found)
     new = [submodel for submodel in submodels if submodel.name not in names]
-    return Extended(base, new, None if own_taxonomy else taxonomy, digests_of(found))
+    return Extended(
+        _with_precision(base, model, precision), new, None if own_taxonomy else taxonomy, digests_of(found)
+    )
 
 
 def with_plugins(models: Sequence[System], plugins: PluginNames, device: str) -> Sequence[System]:
@@ -157,6 +175,7 @@ def train(
     plugins: PluginNames = ...,
     warm_start: bool | None = ...,
     device: str = ...,
+    precision: str = ...,
 ) -> Model: ...
 @overload
 def train(
@@ -169,6 +188,7 @@ def train(
     plugins: PluginNames = ...,
     warm_start: bool | None = ...,
     device: str = ...,
+    precision: str = ...,
 ) -> Linker: ...
 def train(
     corpora: Corpora,
@@ -180,6 +200,7 @@ def train(
     plugins: PluginNames = (),
     warm_start: bool | None = None,
     device: str = "cpu",
+    precision: str = "auto",
 ) -> Linker:
     """Fit a new combiner over a model's submodels, or a baseline's weights. The pretrained parts stay as they are.
 
@@ -192,7 +213,7 @@ def train(
         plugins: Files or entry points with more submodels, or a taxonomy. The model records their digests.
         warm_start: Whether to start from the model's own combiner, as suits a few documents. By default it
             does not, and warns if the corpora have fewer links than that combiner saw.
-        device: Where the networks run, if the model is yet to be loaded.
+        device, precision: As for `load`, if the model is yet to be loaded.
 
     Returns:
         The new model, which `save` stores.
@@ -200,7 +221,7 @@ def train(
     Example:
         arglink.train("examples/corpus/data/train/tales", name="tales").save("tales-model")
     """
-    base, added, named, digests = extend(model, plugins, device)
+    base, added, named, digests = extend(model, plugins, device, precision)
     if named and taxonomy:
         raise ArglinkError("a plug-in has a taxonomy, so no other can be given")
     submodels, taxonomy = [*submodels, *added], taxonomy or named

@@ -33,6 +33,8 @@ class Findings:
     """One for each unsaid role, linked or not."""
     roles: pd.DataFrame
     """A row for each role of each use of a predicate, said or not. `gap` is its place in `links`, or -1."""
+    only: tuple[str, ...] = ()
+    """The predicates and roles that the search was for, if not for all."""
 
     @classmethod
     def empty(cls, document: Document) -> "Findings":
@@ -48,6 +50,7 @@ class Findings:
             "sentences": self.sentences,
             "links": [_stored(link) for link in self.links],
             "roles": self.roles.to_dict("list"),
+            "only": self.only,
         }
         return gzip.compress(json.dumps(content, separators=(",", ":")).encode(), 5, mtime=0)
 
@@ -59,7 +62,8 @@ class Findings:
             document = _document(content["document"], content["meta"])
             sentences = tuple((start, end) for start, end in content["sentences"])
             links = [_link(row, document, sentences) for row in content["links"]]
-            return cls(document, sentences, links, pd.DataFrame(content["roles"]).astype(COLUMNS))
+            roles = pd.DataFrame(content["roles"]).astype(COLUMNS)
+            return cls(document, sentences, links, roles, tuple(content.get("only", ())))
         except (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError) as error:
             raise ArglinkError(f"{place} is damaged: {type(error).__name__}: {error}") from error
 

@@ -22,12 +22,15 @@ from .findings import Findings
 from .links import Link
 from .manifest import FILE, FORMAT
 from .parts import Parts
+from .settings import Settings, Threshold, as_threshold
+from .table import precision_mark
 from .training.corpora import Corpora
-from .training.folds import Learner
 
 if TYPE_CHECKING:
     from ..submodels.discourse import Discourse
+    from .search import Sieve
     from .table_maker import TableMaker
+    from .training.folds import Learner
 
 log = logging.getLogger("arglink")
 
@@ -38,13 +41,16 @@ class Linker(ABC):
     weighs_submodels = False
     """Whether it has a combiner, whose weights can be studied and explained. A baseline has none."""
     taxonomy: Taxonomy | None = None
+    gains_from_groups = False
+    asked_precision = "auto"
 
     def __init__(self, name: str, parts: Parts, device: str, folder: Path | None) -> None:
         self.name, self.parts, self.device, self.folder = name, parts, device, folder
+        self._sieves: dict[tuple[str, ...], Sieve] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy, such as one for another process, loads the networks again when it needs them."""
-        return {name: value for name, value in vars(self).items() if name != "scorer"}
+        return {name: value for name, value in vars(self).items() if name != "scorer"} | {"_sieves": {}}
 
     @cached_property
     def scorer(self) -> "TableMaker":
@@ -52,7 +58,16 @@ class Linker(ABC):
             TableMaker,  # torch takes seconds to import, and reading weights needs none of it
         )
 
-        return TableMaker(self.parts, self.device)
+        return TableMaker(self.parts, self.device, self.asked_precision)
+
+    @property
+    def precision(self) -> str:
+        """That of the encoder's products when it scores: `float32`, `bfloat16` or `int8`."""
+        if self.asked_precision == "auto" and not self.parts.design.tuned:
+            return "float32"  # as those models ran when they were stored
+        from ..annotate.encoder.precision import choose_precision
+
+        return choose_precision(self.asked_precision, self.device)
 
     @cached_property
     def stored_signature(self) -> str:
@@ -60,9 +75,14 @@ class Linker(ABC):
         return f"{self.name}:{digest(self._content(), self.parts.digest(*self._parts))[:12]}"
 
     @cached_property
-    def signature(self) -> str:
-        """The name, and digests of all that the links depend on: the weights, and your submodels and taxonomy."""
+    def weights_signature(self) -> str:
+        """`signature` without the precision, for work that encodes no text."""
         return self.stored_signature
+
+    @cached_property
+    def signature(self) -> str:
+        """All that the links depend on: the name, digests of the weights and of your own code, and the precision."""
+        return self.weights_signature + precision_mark(self.precision)
 
     def link(
         self,
@@ -71,7 +91,7 @@ class Linker(ABC):
         id: str = "text",
         all: bool = False,
         corpus: str = "",
-        threshold: float | None = None,
+        threshold: Threshold = None,
     ) -> list[Link]:
         """Find the roles that the predicates of a text leave unsaid, and link them.
 
@@ -80,7 +100,7 @@ class Linker(ABC):
             id: The document's name in the links.
             all: Also give the roles that are left unlinked.
             corpus: A corpus that the model was trained on, whose own weights and threshold to use.
-            threshold: The least probability of a link. By default, the one chosen in training.
+            threshold: The least probability of a link, or "precise". By default, the one chosen in training.
 
         Returns:
             The links, in the order of their predicates.
@@ -93,8 +113,7 @@ class Linker(ABC):
         document = self.read(text, id=id, corpus=corpus)
         if not looks_english(text):
             log.warning("%s: %s", id, NOT_ENGLISH)
-        links = self.decide(document, threshold=threshold)
-        return [link for link in links if all or link.filler]
+        return self.decide_each([document], Settings(all, as_threshold(threshold)))[0]
 
     def read(self, text: str, *, id: str = "text", corpus: str = "") -> Document:
         """Split raw text into tokens.
@@ -116,7 +135,7 @@ class Linker(ABC):
         document: Document,
         *,
         always_link: bool = False,
-        threshold: float | None = None,
+        threshold: Threshold = None,
         cache: bool = False,
     ) -> list[Link]:
         """Decide on every role that a document lists or, if its `roles` is None, that its predicates miss.
@@ -167,19 +186,46 @@ class Linker(ABC):
 
     # Batches, training and experiments use what follows.
 
-    def examine(
-        self, document: Document, *, always_link: bool = False, threshold: float | None = None
-    ) -> Findings:
-        """What `decide` gives, and from the same annotation every use of a predicate."""
-        from .uses import findings_of
+    def decide_each(self, documents: Sequence[Document], settings: Settings) -> list[list[Link]]:
+        """The links that the settings ask for, of each document. Work that cannot give one is left out."""
+        found = self._search(documents, settings, unlinked=False)
+        return [
+            list(filter(settings.keeps, found[n][1])) if n in found else [] for n in range(len(documents))
+        ]
 
-        discourse = self.scorer.discourse(document)
-        links = self._decide(discourse, always_link, threshold)
-        return findings_of(document, discourse, links, self.taxonomy)
+    def examine_each(self, documents: Sequence[Document], settings: Settings) -> list[Findings]:
+        """For the predicates and roles asked for: every decision, and from the same annotation every use."""
+        from .uses import findings_of, selected
+
+        found = self._search(documents, settings, unlinked=True)
+        return [
+            selected(
+                findings_of(one, *found[n], self.taxonomy) if n in found else Findings.empty(one), settings
+            )
+            for n, one in enumerate(documents)
+        ]
+
+    def _search(
+        self, documents: Sequence[Document], settings: Settings, *, unlinked: bool
+    ) -> "dict[int, tuple[Discourse, list[Link]]]":
+        """By their places, the documents that may hold the predicates asked for."""
+        from .search import Sieve
+
+        if (names := settings.predicates) and names not in self._sieves:
+            self._sieves = {names: Sieve(self.scorer.annotator, names)}
+        kept = {n: one for n, one in enumerate(documents) if not names or self._sieves[names].may_hold(one)}
+        discourses = self.scorer.discourses(list(kept.values()))
+        return (
+            dict(zip(kept, zip(discourses, self._decide_each(discourses, settings, unlinked))))
+            if kept
+            else {}
+        )
 
     @abstractmethod
-    def _decide(self, discourse: "Discourse", always_link: bool, threshold: float | None) -> list[Link]:
-        """`decide`, for a document that is annotated already."""
+    def _decide_each(
+        self, discourses: "Sequence[Discourse]", settings: Settings, unlinked: bool
+    ) -> list[list[Link]]:
+        """Decisions on the roles asked for. With `unlinked`, none is left out for being hopeless."""
 
     @property
     @abstractmethod
@@ -187,7 +233,7 @@ class Linker(ABC):
         """What decides on the rows of a table. None if the system is yet to be trained."""
 
     @abstractmethod
-    def learner(self, submodels: Sequence[Submodel] = ()) -> Learner:
+    def learner(self, submodels: Sequence[Submodel] = ()) -> "Learner":
         """The function that fits a new decider of this system's kind to a labelled table."""
 
     @classmethod

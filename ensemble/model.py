@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeGuard
 
@@ -12,7 +13,6 @@ from ..data.document import Document
 from ..data.errors import ArglinkError
 from ..submodels.protocol import Submodel
 from .combiner.combiner import Combiner
-from .combiner.fitting import fit
 from .constructions import Taxonomy
 from .fingerprint import fingerprint
 from .linker import Linker
@@ -22,20 +22,24 @@ from .parts import MODELS, SHIPPED, Parts
 from .plugins import Plugin, how_to_name, merged, warn_of_changes
 from .rolesets import shipped_lexicon
 from .rules import Rules
-from .table import origin, read_table, with_answers, with_constructions
+from .settings import Settings, Threshold, as_threshold
+from .table import origin, precision_mark, read_table, with_answers, with_constructions, without_precision
 from .training.corpora import Corpora, join_tables, labelled_documents, paths_of
-from .training.folds import Learner
 
 if TYPE_CHECKING:
     from ..submodels.discourse import Discourse
+    from .training.folds import Learner
 
 log = logging.getLogger("arglink")
+SKIPS_FROM = 0.15
+"""The least threshold at which a search for links skips hopeless roles."""
 
 
 class Model(Linker):
     """A linker whose combiner weighs the scores of submodels. Get one from `arglink.load` or `arglink.train`."""
 
     weighs_submodels = True
+    gains_from_groups = True
 
     def __init__(
         self,
@@ -68,7 +72,7 @@ class Model(Linker):
             )  # fmt: skip
 
     @cached_property
-    def signature(self) -> str:
+    def weights_signature(self) -> str:
         return self.stored_signature + _own_mark([*self._own, *([self.taxonomy] if self.taxonomy else [])])
 
     def table(self, document: Document, *, cache: bool = False) -> pd.DataFrame:
@@ -92,13 +96,13 @@ class Model(Linker):
         document: Document,
         *,
         always_link: bool = False,
-        threshold: float | None = None,
+        threshold: Threshold = None,
         cache: bool = False,
     ) -> list[Link]:
         return self._links(self.table(document, cache=cache), always_link, threshold, document)
 
     def links(
-        self, table: pd.DataFrame, *, always_link: bool = False, threshold: float | None = None
+        self, table: pd.DataFrame, *, always_link: bool = False, threshold: Threshold = None
     ) -> list[Link]:
         """Decide on every role of a score table.
 
@@ -114,15 +118,39 @@ class Model(Linker):
         """
         return self._links(table, always_link, threshold, None)
 
-    def _decide(self, discourse: "Discourse", always_link: bool, threshold: float | None) -> list[Link]:
-        table = self.scorer.table(discourse.document, self.submodels, discourse=discourse)
+    def _decide_each(
+        self, discourses: "Sequence[Discourse]", settings: Settings, unlinked: bool
+    ) -> list[list[Link]]:
+        from .search import hopeful_gaps, selected_roles, with_status
+
+        asked, skips = [], [self._skips(settings, one.document.corpus) for one in discourses]
+        for discourse, skip in zip(discourses, skips):
+            roles = selected_roles(discourse, settings)
+            asked.append(
+                (discourse, hopeful_gaps(discourse, roles, keep=unlinked) if skip else discourse.gaps(roles))
+            )
+        table = self.scorer.joint_table(asked, self.submodels)
         table = with_constructions(table, self.taxonomy) if self.taxonomy else table
-        return self._links(table, always_link, threshold, discourse.document)
+        sources = [discourse.document for discourse, gaps in asked for _ in gaps]
+        links = iter(self._links(table, settings.always_link, settings.threshold, sources))
+        found = [list(islice(links, len(gaps))) for _, gaps in asked]
+        return [with_status(*pair, own) if skip else own for pair, own, skip in zip(asked, found, skips)]
+
+    def _skips(self, settings: Settings, corpus: str) -> bool:
+        """Only the shipped combiners are known to agree with referential status about which roles are hopeless."""
+        least = self.combiner.threshold(corpus) if settings.threshold is None else settings.threshold
+        return self.name in MODELS and not (settings.all or settings.always_link) and least >= SKIPS_FROM
 
     def _links(
-        self, table: pd.DataFrame, always_link: bool, threshold: float | None, document: Document | None
+        self,
+        table: pd.DataFrame,
+        always_link: bool,
+        threshold: Threshold,
+        document: Document | Sequence[Document] | None,
     ) -> list[Link]:
-        linked = self.combiner.decide(table, always_link=always_link, threshold=threshold)["linked"]
+        linked = self.combiner.decide(table, always_link=always_link, threshold=as_threshold(threshold))[
+            "linked"
+        ]
         links = make_links(table, self.combiner.probabilities(table), linked.to_numpy(), document)
         return with_descriptions(links, shipped_lexicon())
 
@@ -130,7 +158,9 @@ class Model(Linker):
     def decider(self) -> Combiner:
         return self.combiner
 
-    def learner(self, submodels: Sequence[Submodel] = ()) -> Learner:
+    def learner(self, submodels: Sequence[Submodel] = ()) -> "Learner":
+        from .combiner.fitting import fit  # scipy is slow to import, and linking needs none of it
+
         return partial(fit, submodels=[*self.combiner.submodels, *(submodel.name for submodel in submodels)])
 
     @classmethod
@@ -149,10 +179,10 @@ class Model(Linker):
         warm_start: bool | None = None,
     ) -> Self:
         table = self.labelled_table(corpora, submodels)
-        if not submodels and origin(table) != self.signature:
+        if not submodels and without_precision(origin(table)) != self.weights_signature:
             log.warning(
                 "the scores to train on are by %s, but the new model will use the submodels of %s",
-                origin(table), self.signature,
+                origin(table), self.weights_signature,
             )  # fmt: skip
         model = self.refit(table, name, submodels, taxonomy, self.combiner if warm_start else None)
         links, before = (sum(found for _, found in one.combiner.counts.values()) for one in (model, self))
@@ -172,6 +202,8 @@ class Model(Linker):
         taxonomy: Taxonomy | None = None,
         start: Combiner | None = None,
     ) -> Self:
+        from .combiner.fitting import fit
+
         table = with_constructions(table, taxonomy) if taxonomy else table
         combiner = fit(
             table, [*self.combiner.submodels, *(submodel.name for submodel in submodels)], start=start
@@ -186,6 +218,7 @@ class Model(Linker):
             taxonomy=taxonomy,
             plugins=self.plugins,
         )
+        model.asked_precision = self.asked_precision
         if "scorer" in vars(self):
             model.scorer = self.scorer
         return model
@@ -197,11 +230,14 @@ class Model(Linker):
             raise ArglinkError(
                 f"{stored[0]}: a stored table has no text for your submodels to read; give the corpus"
             )
-        tables, signature = [read_table(path) for path in stored], self.signature + _own_mark(submodels)
+        tables, signature = (
+            [read_table(path) for path in stored],
+            self.weights_signature + _own_mark(submodels),
+        )
         for document, answers in labelled_documents([path for path in paths if path not in stored]):
             scores = self.scorer.table(document, [*self.submodels, *submodels], cache=True)
             tables.append(with_answers(scores, answers, document.meta.get("genre")))
-            tables[-1].attrs = {"model": signature}
+            tables[-1].attrs = {"model": signature + precision_mark(self.precision)}
         table = join_tables(tables)
         return with_constructions(table, self.taxonomy) if self.taxonomy else table
 

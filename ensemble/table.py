@@ -91,10 +91,20 @@ def origin(table: pd.DataFrame) -> str:
     return str(table.attrs.get("model", "unknown"))
 
 
+def precision_mark(precision: str) -> str:
+    """What a signature ends in."""
+    return "" if precision == "float32" else f"+{precision}"
+
+
+def without_precision(signature: str) -> str:
+    return signature.removesuffix("+int8").removesuffix("+bfloat16")
+
+
 def signature_on(table: pd.DataFrame, signature: str) -> str:
     """A model's signature for results from this table. It also names the scores' origin, if that is another."""
     made_by = str(table.attrs.get("model", signature))
-    return made_by if made_by.startswith(signature) else f"{signature},scores:{made_by}"
+    weights = without_precision(signature)  # the scores have their own precision
+    return made_by if made_by.startswith(weights) else f"{weights},scores:{made_by}"
 
 
 def role_starts(table: pd.DataFrame) -> np.ndarray:

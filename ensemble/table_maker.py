@@ -98,12 +98,8 @@ class TableMaker:
         submodels: Sequence[str | Submodel],
         *,
         cache: bool = False,
-        discourse: Discourse | None = None,
     ) -> pd.DataFrame:
-        """With `cache`, the columns of arglink's own submodels are computed once for each content of their weights.
-
-        `discourse` is the document's, if the caller has it already.
-        """
+        """With `cache`, the columns of arglink's own submodels are computed once for each content of their weights."""
         wanted = {name: self.parts.digest(name) for name in submodels if isinstance(name, str)}
         path = cache_folder() / "tables" / f"{self._key(document)}.parquet" if cache else None
         table = _cached_table(path) if path else None
@@ -111,7 +107,7 @@ class TableMaker:
         stale = {name: self.submodel(name) for name, content in wanted.items() if stored.get(name) != content}
         own = {submodel.name: submodel for submodel in submodels if not isinstance(submodel, str)}
         if table is None or stale or own:
-            discourse = discourse or self.discourse(document, cache=cache)
+            discourse = self.discourse(document, cache=cache)
             gaps = discourse.gaps()
             table = self.describe(discourse, gaps) if table is None else table
             table = table.assign(**columns(stale, discourse, gaps))

@@ -1,6 +1,10 @@
 """Every use of a predicate in a document, with the roles that it states as well as those that it leaves unsaid."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
 
 from ..data.document import Document, Role
 from ..submodels.discourse import Discourse
@@ -8,6 +12,7 @@ from .constructions import Taxonomy
 from .description import describe_roles
 from .findings import Findings
 from .links import Link
+from .settings import Settings
 from .table import with_constructions
 
 
@@ -30,6 +35,15 @@ def findings_of(
     offsets = document.offsets
     sentences = tuple((offsets[s[0]][0], offsets[s[-1]][1]) if s else (0, 0) for s in document.sentences)
     return Findings(given, sentences, list(links), table)
+
+
+def selected(found: Findings, settings: Settings) -> Findings:
+    """Only the roles that the settings ask for. The links are of no others already."""
+    if not (only := (*settings.predicates, *settings.roles)):
+        return found
+    rows: list[Any] = list(found.roles.itertuples())
+    kept = np.array([settings.selects(row.predicate, row) for row in rows], bool)
+    return replace(found, roles=found.roles[kept].reset_index(drop=True), only=only)
 
 
 def _uses(given: Document, discourse: Discourse) -> list[tuple[int, str]]:

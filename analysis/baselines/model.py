@@ -18,6 +18,7 @@ from ...ensemble.linker import Linker
 from ...ensemble.links import Link, make_links, with_descriptions
 from ...ensemble.manifest import manifest
 from ...ensemble.parts import Parts
+from ...ensemble.settings import Settings, Threshold, as_threshold
 from ...ensemble.training.corpora import Corpora
 from ...ensemble.training.folds import Learner
 from ...submodels.discourse import Discourse
@@ -54,11 +55,19 @@ class BaselineModel(Linker):
         document: Document,
         *,
         always_link: bool = False,
-        threshold: float | None = None,
+        threshold: Threshold = None,
         cache: bool = False,
     ) -> list[Link]:
         self._check_trained()
-        return self._decide(self.scorer.discourse(document, cache=cache), always_link, threshold)
+        return self._decide(
+            self.scorer.discourse(document, cache=cache), always_link, as_threshold(threshold)
+        )
+
+    def _decide_each(
+        self, discourses: Sequence[Discourse], settings: Settings, unlinked: bool
+    ) -> list[list[Link]]:
+        found = (self._decide(one, settings.always_link, settings.threshold) for one in discourses)
+        return [[link for link in links if settings.selects(link.predicate.text, link)] for links in found]
 
     def _decide(self, discourse: Discourse, always_link: bool, threshold: float | None) -> list[Link]:
         self._check_trained()
@@ -105,7 +114,7 @@ class BaselineModel(Linker):
 
     def refit(self, table: pd.DataFrame, name: str) -> Self:
         model = type(self)(name, fit_baseline(self.baseline, table), self.parts, device=self.device)
-        model.scorer = self.scorer
+        model.asked_precision, model.scorer = self.asked_precision, self.scorer
         return model
 
     def _content(self) -> dict[str, Any]:

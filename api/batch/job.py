@@ -1,8 +1,9 @@
 """What to do with each document, and with which model."""
 
-import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -11,6 +12,7 @@ from ..data.document import Document
 from ..data.errors import ArglinkError
 from ..data.formats.item import Item, Text
 from ..data.inputs.documents import to_document
+from ..ensemble.settings import Settings
 
 if TYPE_CHECKING:
     from ..ensemble.findings import Findings
@@ -19,98 +21,110 @@ if TYPE_CHECKING:
     from ..ensemble.plugins import PluginNames
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Settings:
-    """All that a result depends on, besides the document and the model."""
-
-    all: bool = False
-    threshold: float | None = None
-    corpus: str = ""
-    predicates: tuple[str, ...] = ()
-    roles: tuple[str, ...] = ()
-    always_link: bool = False
-
-    def __post_init__(self) -> None:
-        if self.threshold is not None and not 0 <= self.threshold <= 1:
-            raise ArglinkError(f"the threshold is a probability, from 0 to 1, and not {self.threshold}")
-        for role in self.roles:
-            if not re.fullmatch(r"arg[0-9]|(?!arg[^u])[a-z][a-z -]+", role):
-                raise ArglinkError(f"the role {role!r:.40} is not like arg0, nor a name like agent")
-
-    def keeps(self, link: "Link") -> bool:
-        names = (link.predicate.text.lower(), link.roleset, link.roleset.rpartition(".")[0])
-        roles = (link.role, link.role_name, link.element)
-        return (
-            (self.all or link.filler is not None)
-            and (not self.predicates or any(name in self.predicates for name in names))
-            and (not self.roles or any(name in self.roles for name in roles))
-        )
-
-
-def lower_names(names: str | Iterable[str]) -> tuple[str, ...]:
-    return tuple(sorted({name.lower() for name in ([names] if isinstance(names, str) else names)}))
+Linked = tuple[Document, list["Link"]]
+SHORT, GROUP, OVERHEAD = 1000, 4000, 50
+"""In characters: the longest document that is linked with others, a group's size, and what each document adds."""
 
 
 class Job:
     """Links documents with one model and settings. It loads the model late, so that bad input is refused at once."""
 
     def __init__(
-        self, model: "str | Path | Linker", device: str, settings: Settings, plugins: "PluginNames" = ()
+        self,
+        model: "str | Path | Linker",
+        device: str,
+        settings: Settings,
+        plugins: "PluginNames" = (),
+        precision: str = "auto",
     ) -> None:
         self.wanted, self.device, self.settings, self.plugins = model, device, settings, plugins
-        self._ready = False
+        self.precision, self._ready = precision, False
 
     @cached_property
     def model(self) -> "Linker":
-        from .. import models
+        with _loading():
+            from .. import models
 
-        named = self.wanted
-        if self.plugins:
-            model = models.load(named, device=self.device, plugins=self.plugins)
-        else:
-            model = models.load(named, device=self.device) if isinstance(named, str | Path) else named
+            given: dict[str, Any] = {"plugins": self.plugins} if self.plugins else {}
+            given |= {"precision": self.precision} if self.precision != "auto" else {}
+            named = self.wanted
+            model = (
+                models.load(named, device=self.device, **given)
+                if given or isinstance(named, str | Path)
+                else named
+            )
         if self.settings.corpus:
             model.check_corpus(self.settings.corpus)
         return model
 
-    def run(self, item: Item) -> "tuple[Document, list[Link]] | ArglinkError":
-        """Link one document. Its own error is returned; the model's, which would stop every document, is raised."""
+    def share(self, item: Item) -> float:
+        """How much of a group a document takes. One from a stream is never kept waiting for the next."""
+        content = item.content
+        if isinstance(content, ArglinkError) or len(content.text) > SHORT or not item.file:
+            return 1
+        return (len(content.text) + OVERHEAD) / GROUP if self.model.gains_from_groups else 1
 
-        def links(document: Document, **options: Any) -> "tuple[Document, list[Link]]":
-            return document, list(filter(self.settings.keeps, self.model.decide(document, **options)))
+    def run(self, items: Sequence[Item]) -> "list[Linked | ArglinkError]":
+        """Link documents. One's own error is returned; the model's, which would stop every document, is raised."""
 
-        return self._attempt(item, links, lambda document: (document, []))
+        def links(documents: list[Document]) -> list[Linked]:
+            return list(zip(documents, self.model.decide_each(documents, self.settings)))
 
-    def examine(self, item: Item) -> "Findings | ArglinkError":
-        """All that the model finds in one document, whichever links the settings keep. Errors are as for `run`."""
+        return self._attempt(items, links, lambda document: (document, []))
+
+    def examine(self, items: Sequence[Item]) -> "list[Findings | ArglinkError]":
+        """What the model finds about the predicates and roles asked for, linked or not. Errors are as for `run`."""
         from ..ensemble.findings import Findings
 
-        return self._attempt(
-            item, lambda *given, **options: self.model.examine(*given, **options), Findings.empty
-        )
+        return self._attempt(items, lambda some: self.model.examine_each(some, self.settings), Findings.empty)
 
     def _attempt(
-        self, item: Item, work: Callable[..., T], blank: Callable[[Document], T]
-    ) -> T | ArglinkError:
-        content, settings = item.content, self.settings
-        if isinstance(content, ArglinkError):
-            return content
-        model = self.model
-        if not content.text.strip() and not (isinstance(content, Text) and content.targets):
-            return blank(Document(item.id, content.text, (), (), meta=item.meta))
-        if not self._ready:
-            model.read("")  # loads the encoder onto its device
-            self._ready = True
+        self, items: Sequence[Item], work: Callable[[list[Document]], list[T]], blank: Callable[[Document], T]
+    ) -> list[T | ArglinkError]:
+        outcomes: dict[int, T | ArglinkError] = {}
+        for place, item in enumerate(items):
+            content = item.content
+            if isinstance(content, ArglinkError):
+                outcomes[place] = content
+            elif not content.text.strip() and not (isinstance(content, Text) and content.targets):
+                self.model  # noqa: B018  a model that cannot be loaded is reported even so
+                outcomes[place] = blank(Document(item.id, content.text, (), (), meta=item.meta))
+        if left := [place for place in range(len(items)) if place not in outcomes]:
+            self._get_ready()
+            outcomes |= zip(left, self._together([items[place] for place in left], work))
+        return [outcomes[place] for place in range(len(items))]
+
+    def _together(
+        self, items: Sequence[Item], work: Callable[[list[Document]], list[T]]
+    ) -> Sequence[T | ArglinkError]:
+        """If a group fails, each of its documents is tried alone."""
         try:
-            document = to_document(item, model.read)
-            document = replace(document, corpus=settings.corpus or document.corpus)
-            return work(document, always_link=settings.always_link, threshold=settings.threshold)
+            documents = (to_document(item, self.model.read) for item in items)
+            return work([replace(one, corpus=self.settings.corpus or one.corpus) for one in documents])
         except ArglinkError as error:
-            return ArglinkError(f"{item.place}: {error}")
+            cause = str(error)
         except Exception as error:  # such as running out of memory: the other documents must still go on
             from ..ensemble.plugins import blame
 
-            cause = blame(error) or f"{type(error).__name__}: {error}"
-            return ArglinkError(f"{item.place}: the model failed on it: {cause}")
+            cause = f"the model failed on it: {blame(error) or f'{type(error).__name__}: {error}'}"
+        if len(items) == 1:
+            return [ArglinkError(f"{items[0].place}: {cause}")]
+        return [self._together([item], work)[0] for item in items]
+
+    def _get_ready(self) -> None:
+        if not self._ready:
+            with _loading():
+                self.model.read("")  # loads the encoder onto its device
+            self._ready = True
+
+
+@contextmanager
+def _loading() -> Iterator[None]:
+    """Importing torch and spaCy makes half a million objects and no garbage, so looking for any wastes time."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()

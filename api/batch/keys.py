@@ -3,7 +3,7 @@
 from ..data.files import digest, first_release_digest
 from ..data.formats.item import Item, Text
 from ..data.inputs.normalising import normalise
-from .job import Settings
+from ..ensemble.settings import Settings
 
 FIRST_RELEASE = "0.1.0"
 

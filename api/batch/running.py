@@ -10,10 +10,13 @@ from pathlib import Path
 from ..data.errors import ArglinkError
 from ..data.files import digest
 from ..data.formats.item import Item
+from ..data.groups import in_groups
 from ..data.inputs.seen import distinct
 from ..data.progress import track
+from ..ensemble.settings import Settings
+from .capacity import check_workers, choose_workers
 from .formats import Format
-from .job import Job, Settings
+from .job import Job
 from .keys import first_release_keys, read_as_in_first_release, result_key
 from .results_folder import ResultsFolder, open_folder
 from .stored import Stored, read_each
@@ -44,17 +47,26 @@ def run_batch(
     format: Format,
     scheduler: str | None,
     total: int | None = None,
+    workers: int | None = 1,
 ) -> Summary:
-    """Link the documents that have no current results in `out`, and write theirs."""
+    """Link the documents that have no current results in `out`, and write theirs. No `workers` chooses them."""
+    check_workers(workers, scheduler)
     summary = Summary()
     with open_folder(out, format) as folder:
+        if workers is None and not scheduler:
+            workers, items = choose_workers(job, items)
         tasks = _tasks(job, track(distinct(items), "documents", total), folder, summary)
+        groups = in_groups(tasks, lambda task: job.share(task.item), 1)
         if scheduler:
             from .cluster import on_cluster
 
-            outcomes = on_cluster(scheduler, job, format, tasks)
+            outcomes = on_cluster(scheduler, job, format, groups)
+        elif workers and workers > 1:
+            from .workers import in_processes
+
+            outcomes = in_processes(workers, job, format, groups)
         else:
-            outcomes = _here(job, format, tasks)
+            outcomes = _here(job, format, groups)
         with closing(outcomes):
             for task, outcome in outcomes:
                 if isinstance(outcome, ArglinkError):
@@ -90,8 +102,11 @@ def convert(documents: Sequence[Stored], settings: Settings, out: Path, format: 
     return summary
 
 
-def _here(job: Job, format: Format, tasks: Iterable[Task]) -> Generator[tuple[Task, Outcome], None, None]:
-    return ((task, work(job, format, task.item)) for task in tasks)
+def _here(
+    job: Job, format: Format, groups: Iterable[list[Task]]
+) -> Generator[tuple[Task, Outcome], None, None]:
+    for group in groups:
+        yield from zip(group, work(job, format, [task.item for task in group]))
 
 
 def _tasks(job: Job, items: Iterable[Item], folder: ResultsFolder, summary: Summary) -> Iterator[Task]:

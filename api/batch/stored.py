@@ -79,10 +79,16 @@ def stored_results(inputs: Inputs, job: Job, options: InputOptions) -> list[Stor
     if len(folders) < len(paths):
         raise ArglinkError(f"{folders[0]} is a folder of results: give either such folders or texts")
     settings = job.settings
-    if job.wanted != "default" or job.plugins or settings.threshold is not None or settings.corpus:
+    if (
+        job.wanted != "default"
+        or job.plugins
+        or job.precision != "auto"
+        or settings.threshold is not None
+        or settings.corpus
+    ):
         raise ArglinkError(
-            f"{folders[0]} is a folder of results, whose links are decided: it takes no model, plug-in, threshold "
-            "or corpus. To decide anew, give the texts"
+            f"{folders[0]} is a folder of results, whose links are decided: it takes no model, plug-in, precision, "
+            "threshold or corpus. To decide anew, give the texts"
         )
     if options != InputOptions():
         raise ArglinkError(f"{folders[0]} is a folder of results, so the options for reading do not apply")
@@ -101,7 +107,13 @@ def stored_results(inputs: Inputs, job: Job, options: InputOptions) -> list[Stor
 
 
 def read_each(documents: Sequence[Stored]) -> "Iterator[tuple[Stored, Findings | ArglinkError]]":
-    return ((stored, stored.read()) for stored in track(documents, "documents"))
+    told: set[tuple[str, ...]] = {()}
+    for stored in track(documents, "documents"):
+        found = stored.read()
+        if not isinstance(found, ArglinkError) and found.only not in told:
+            told.add(found.only)
+            log.warning("%s holds only what its run asked for: %s", stored.folder, ", ".join(found.only))
+        yield stored, found
 
 
 def _documents(folder: Path) -> list[Stored]:

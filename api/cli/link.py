@@ -13,8 +13,9 @@ import typer
 from ..data.errors import ArglinkError
 from ..data.inputs.options import InputOptions
 from ..data.progress import track
+from ..ensemble.settings import as_threshold
 from .inputs import InputsArgument, reads_documents
-from .options import DeviceOption, ModelOption, PluginOption
+from .options import DeviceOption, ModelOption, PluginOption, PrecisionOption
 
 if TYPE_CHECKING:
     from ..batch.running import Summary
@@ -33,9 +34,12 @@ class Format(StrEnum):
 
 
 ThresholdOption = Annotated[
-    float | None, typer.Option(help="The least probability of a link; by default, the model's own.")
+    str | None, typer.Option(help="The least probability of a link, or precise; by default, the model's own.")
 ]
 CorpusOption = Annotated[str, typer.Option(help="Add the weights that the model learned for this corpus.")]
+WorkersOption = Annotated[
+    int | None, typer.Option(min=1, help="Processes, with --out. By default one for each core, if that pays.")
+]
 SchedulerOption = Annotated[str | None, typer.Option(help="The address of a Dask scheduler to run on.")]
 
 
@@ -58,6 +62,8 @@ def link(
     corpus: CorpusOption = "",
     model: ModelOption = "default",
     device: DeviceOption = "cpu",
+    precision: PrecisionOption = "auto",
+    workers: WorkersOption = None,
     scheduler: SchedulerOption = None,
     plugin: PluginOption = None,
 ) -> None:
@@ -66,11 +72,16 @@ def link(
 
     options: dict[str, Any] = {
         "model": model, "device": device, "all": all, "plugins": plugin or (), **asdict(reading),
-        "threshold": threshold, "corpus": corpus, "predicates": predicate or (), "roles": role or (),
+        "precision": precision, "threshold": as_threshold(threshold), "corpus": corpus,
+        "predicates": predicate or (), "roles": role or (),
     }  # fmt: skip
     if out:
         stored = (format or Format.JSONL).value
-        report(linking.link_files(inputs, out, format=stored, scheduler=scheduler, **options))
+        report(
+            linking.link_files(inputs, out, format=stored, scheduler=scheduler, workers=workers, **options)
+        )
+    elif workers and workers > 1:
+        raise ArglinkError("--workers needs --out FOLDER")
     elif scheduler or format in (Format.PARQUET, Format.BRAT):
         raise ArglinkError(f"{'--scheduler' if scheduler else f'--format {format}'} needs --out FOLDER")
     else:
@@ -87,6 +98,8 @@ def predict(
     threshold: ThresholdOption = None,
     corpus: CorpusOption = "",
     device: DeviceOption = "cpu",
+    precision: PrecisionOption = "auto",
+    workers: WorkersOption = None,
     scheduler: SchedulerOption = None,
     plugin: PluginOption = None,
 ) -> None:
@@ -94,8 +107,8 @@ def predict(
     from .. import prediction
 
     summary = prediction.predict(
-        folder, out, model=model, device=device, always_link=always_link, threshold=threshold,
-        weights_of=corpus, scheduler=scheduler, plugins=plugin or (),
+        folder, out, model=model, device=device, always_link=always_link, threshold=as_threshold(threshold),
+        precision=precision, workers=workers,        weights_of=corpus, scheduler=scheduler, plugins=plugin or (),
     )  # fmt: skip
     report(summary)
 

@@ -12,6 +12,7 @@ import arglink
 from arglink.ensemble.description import predicate_syntax
 from arglink.ensemble.findings import Findings
 from arglink.ensemble.reasons import BY_LABEL, why_unlinked
+from arglink.ensemble.settings import Settings
 from arglink.ensemble.table import optional_columns, submodel_columns
 from arglink.ensemble.training.corpora import join_tables
 from arglink.submodels.tuned.status import OUTCOMES
@@ -97,7 +98,7 @@ def test_descriptions_come_once_the_frames_are_fetched(model, document, tmp_path
 
 def test_findings_have_the_stated_roles_too_and_are_the_same_when_stored(model, document, monkeypatch):
     monkeypatch.setenv("ARGLINK_DATA", "nowhere")
-    found = model.examine(document)
+    (found,) = model.examine_each([document], Settings(all=True))
     assert found.links == model.decide(document)
     sold = found.roles.query("predicate == 'sold' and role <= 'arg2'")
     assert sorted(zip(sold["element"], sold["gap"])) == [("buyer", -1), ("goods", -1), ("seller", -1)]

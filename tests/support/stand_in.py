@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from arglink import ArglinkError, Document, models
+from arglink.batch import remote
 from arglink.ensemble.findings import COLUMNS, Findings
 from arglink.ensemble.links import Link, Phrase, Ranked
 
@@ -16,8 +17,11 @@ from arglink.ensemble.links import Link, Phrase, Ranked
 class StandIn:
     """Each word in -ed lacks arg0 and arg1; arg1 is the capitalised word before it.
 
-    It notes its work in the file STAND_IN_LOG. The word CRASH makes it fail, and KILL ends its process once.
+    It notes its work in the file STAND_IN_LOG. The word CRASH makes it fail, KILL ends its process once, and
+    POISON each time.
     """
+
+    gains_from_groups, precision = False, "auto"
 
     def __init__(self, name="default", device="cpu"):
         self.signature, self.decided = f"stand-in:{name}", []
@@ -35,7 +39,7 @@ class StandIn:
         words = document.words
         if "CRASH" in words:
             raise MemoryError("out of memory")
-        if "KILL" in words and "killed" not in notes():
+        if "POISON" in words or ("KILL" in words and "killed" not in notes()):
             note("killed")
             os.kill(os.getpid(), signal.SIGKILL)
         note(f"decide:{document.id}")
@@ -49,6 +53,16 @@ class StandIn:
             self._link(document, token, roleset or f"{words[token].lower()}.01", role, always_link, threshold)
             for token, roleset, name in wanted
             for role in ([name] if name else ["arg0", "arg1"])
+        ]
+
+    def decide_each(self, documents, settings):
+        options = {"always_link": settings.always_link, "threshold": settings.threshold}
+        return [list(filter(settings.keeps, self.decide(document, **options))) for document in documents]
+
+    def examine_each(self, documents, settings):
+        return [
+            self.examine(one, always_link=settings.always_link, threshold=settings.threshold)
+            for one in documents
         ]
 
     def examine(self, document, **options):
@@ -99,6 +113,12 @@ def note(event):
 def notes():
     path = Path(os.environ["STAND_IN_LOG"])
     return [line.split()[0] for line in path.read_text().splitlines()] if path.exists() else []
+
+
+def work_elsewhere(*given):
+    """Called by a local worker in place of the real function."""
+    models.load = StandIn
+    return remote.work_elsewhere(*given)
 
 
 def dask_setup(worker):
