@@ -42,7 +42,7 @@ def labelled_table(source: Source, model: ModelName, submodels: Sequence[Submode
         table = base.labelled_table(source, submodels)
         unused = set(base.parts.design.submodels) - set(base.combiner.submodels)
         table = table.drop(columns=[name for name in table if name in unused])
-        table.attrs["model"] = signature_on(table, base.signature)
+        table.attrs["model"] = signature_on(table, base.weights_signature)
     check_columns(table, LABELS)
     if not len(table):
         raise ArglinkError("the corpus lists no roles")

@@ -150,9 +150,13 @@ def extend(model: System, plugins: PluginNames, device: str = "cpu", precision: 
     )
 
 
-def with_plugins(models: Sequence[System], plugins: PluginNames, device: str) -> Sequence[System]:
+def with_plugins(
+    models: Sequence[System], plugins: PluginNames, device: str, precision: str = "auto"
+) -> Sequence[System]:
     """Several systems, each with just what it was trained with of the plug-ins."""
-    return [extend(model, plugins, device).model for model in models] if plugins else models
+    if not plugins and precision == "auto":
+        return models
+    return [extend(model, plugins, device, precision).model for model in models]
 
 
 def _needs(model: System) -> tuple[set[str], bool]:

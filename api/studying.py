@@ -9,9 +9,10 @@ import pandas as pd
 from .analysis.study.counting import count_omissions
 from .analysis.study.examples import find_examples
 from .analysis.study.fields import Where, check_fields, field_names, renamed
-from .batch.job import Job, Settings
+from .batch.job import Job
 from .batch.stored import read_each, stored_results
 from .data.errors import ArglinkError
+from .data.groups import in_groups
 from .data.inputs.finding import Inputs, read_inputs
 from .data.inputs.options import InputOptions
 from .data.inputs.seen import distinct
@@ -20,6 +21,7 @@ from .ensemble.findings import Findings
 from .ensemble.fingerprint import fingerprint
 from .ensemble.linker import Linker
 from .ensemble.plugins import PluginNames, load_plugins, merged
+from .ensemble.settings import Settings
 from .models import extend
 
 log = logging.getLogger("arglink")
@@ -34,6 +36,7 @@ def count(
     min_uses: int = 1,
     model: str | Path | Linker = "default",
     device: str = "cpu",
+    precision: str = "auto",
     plugins: PluginNames = (),
     input_format: str | None = None,
     text_column: str = "",
@@ -47,7 +50,7 @@ def count(
         by: Fields such as "roleset", "role", "construction" or "interpretation", or keys of the metadata.
         where: For some fields, the value to keep, or a list of them.
         min_uses: Leave out the cells with fewer uses.
-        model, device, input_format, text_column, id_column, transcript: As for `link_each`.
+        model, device, precision, input_format, text_column, id_column, transcript: As for `link_each`.
         plugins: Those that the model needs. Any other taxonomy names the constructions, and changes no link.
 
     Returns:
@@ -59,7 +62,7 @@ def count(
     """
     fields, where = field_names(by), where or {}
     options = InputOptions(input_format, text_column, id_column, transcript)
-    documents = _Documents(inputs, options, model, device, plugins, [*fields, *where])
+    documents = _Documents(inputs, options, model, device, precision, plugins, [*fields, *where])
     table = count_omissions(documents, fields, where)
     return documents.signed(table[table["uses"] >= min_uses])
 
@@ -75,6 +78,7 @@ def concordance(
     seed: int = 0,
     model: str | Path | Linker = "default",
     device: str = "cpu",
+    precision: str = "auto",
     plugins: PluginNames = (),
     input_format: str | None = None,
     text_column: str = "",
@@ -90,7 +94,7 @@ def concordance(
         sort: "text", "probability" for the surest decisions first, or "random".
         limit: The most examples to give.
         seed: Of the random order.
-        model, device, input_format, text_column, id_column, transcript: As for `link_each`.
+        model, device, precision, input_format, text_column, id_column, transcript: As for `link_each`.
 
     Returns:
         A row for each omission. Its `example` marks the *predicate* and the [filler], and `excerpt` is the same
@@ -105,7 +109,7 @@ def concordance(
         raise ArglinkError("the context, the limit and the seed cannot be below 0")
     fields, where = field_names(show), where or {}
     options = InputOptions(input_format, text_column, id_column, transcript)
-    documents = _Documents(inputs, options, model, device, plugins, [*fields, *where])
+    documents = _Documents(inputs, options, model, device, precision, plugins, [*fields, *where])
     table = find_examples(documents, where, fields, context)
     if sort == "probability":
         table = table.sort_values("probability", ascending=False, kind="stable")
@@ -123,12 +127,15 @@ class _Documents:
         options: InputOptions,
         model: str | Path | Linker,
         device: str,
+        precision: str,
         plugins: PluginNames,
         fields: Sequence[str],
     ) -> None:
         self.fields, self.failed = fields, 0
         self.findings: Iterable[Findings | ArglinkError]
-        if (stored := stored_results(inputs, Job(model, device, Settings()), options)) is not None:
+        if (
+            stored := stored_results(inputs, Job(model, device, Settings(), precision=precision), options)
+        ) is not None:
             self.signature = "&".join(sorted({one.record["model"] for one in stored if one.record}))
             self.taxonomy = merged(load_plugins(plugins))[1]
             self.findings = (found for _, found in read_each(stored))
@@ -136,11 +143,13 @@ class _Documents:
             items = list(distinct(read_inputs(inputs, options)))
             if any(not isinstance(item.content, ArglinkError) for item in items):
                 check_fields(fields, {key for item in items for key in item.meta})  # before the long work
-            linker, unused, self.taxonomy, _ = extend(model, plugins, device)
+            linker, unused, self.taxonomy, _ = extend(model, plugins, device, precision)
             if unused:
                 raise ArglinkError(f"{linker.name} was not trained with your submodel {unused[0].name!r}")
             self.signature = linker.signature
-            self.findings = map(Job(linker, device, Settings()).examine, track(items, "documents"))
+            job = Job(linker, device, Settings())
+            groups = in_groups(track(items, "documents"), job.share, 1)
+            self.findings = (found for group in groups for found in job.examine(group))
         self.signature += f",taxonomy:{fingerprint([self.taxonomy])}" if self.taxonomy else ""
 
     def __iter__(self) -> Iterator[Findings]:

@@ -37,6 +37,6 @@ def validate(
     table = model.labelled_table(corpora, submodels)
     extra = model.labelled_table(also_train, submodels) if also_train else None
     decisions = held_out_decisions(table, model.learner(submodels), folds=folds, seed=seed, also_train=extra)
-    name = f"{signature_on(table, model.signature)},{folds}-fold"
+    name = f"{signature_on(table, model.weights_signature)},{folds}-fold"
     scores = {s: score(decision_outcomes(decisions, s), setting=s, seed=seed, model=name) for s in SETTINGS}
     return Validation(scores, decisions)

@@ -141,7 +141,7 @@ def diagnose(
         decisions, name = model.decide(table), signature_on(table, fitted_signature(model))
     else:
         base = as_model(model)
-        decisions, name = base.combiner.decide(table), signature_on(table, base.signature)
+        decisions, name = base.combiner.decide(table), signature_on(table, base.weights_signature)
         if seen := trained_on(read_study(base), table):
             log.warning("%s was trained on %d of these documents; folds give held-out errors", name, seen)
     if setting == "link-only":

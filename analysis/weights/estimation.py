@@ -64,8 +64,8 @@ def weights(
             raise ArglinkError("a prior, no pooling, a kind of labels or a genre needs a corpus to fit to")
         base = as_model(model)
         if (study := read_study(base)) is None:
-            log.warning("the intervals of %s are missing; %s", base.signature, HOW)
-        return Weights(base.combiner, study, base.signature)
+            log.warning("the intervals of %s are missing; %s", base.weights_signature, HOW)
+        return Weights(base.combiner, study, base.weights_signature)
     table = select(override(labelled_table(corpus, model, submodels), constructions), labels, genre)
     fit = Fit(table, prior=prior if pooling else inf)
     study = make_study(fit, table, resamples=resamples, seed=seed, controls=controls)

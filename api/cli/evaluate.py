@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .options import DeviceOption, ModelOption, PluginOption
+from .options import DeviceOption, ModelOption, PluginOption, PrecisionOption
 
 if TYPE_CHECKING:
     from ..analysis.evaluation.scoring import Score
@@ -53,12 +53,15 @@ def evaluate_raw(
     corpora: Annotated[list[Path], typer.Argument(help="Corpus folders in which every role is labelled.")],
     model: ModelOption = "default",
     device: DeviceOption = "cpu",
+    precision: PrecisionOption = "auto",
     plugin: PluginOption = None,
 ) -> None:
     """Score a model as on raw text: it finds the predicates and roles itself."""
     from .. import models
 
-    found = models.evaluate_raw(corpora, models.load(model, device=device, plugins=plugin or ()))
+    found = models.evaluate_raw(
+        corpora, models.load(model, device=device, precision=precision, plugins=plugin or ())
+    )
     for name, score in (("full", found.full), ("link-only", found.link_only)):
         typer.echo(name)
         print_score(score, as_json=False)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ..data.errors import ArglinkError
-from .options import DataOption, DeviceOption, PluginOption, SeedOption
+from .options import DataOption, DeviceOption, PluginOption, PrecisionOption, SeedOption
 
 Folders = list[Path] | None
 OutOption = Annotated[Path, typer.Option(help="The folder for the results.")]
@@ -33,6 +33,7 @@ def compare(
     timing: Annotated[bool, typer.Option(help="Time each system on one document.")] = True,
     data: DataOption = None,
     device: DeviceOption = "cpu",
+    precision: PrecisionOption = "auto",
     plugin: PluginOption = None,
 ) -> None:
     """Score the models and the baselines on one table, with intervals, paired tests and times.
@@ -54,7 +55,7 @@ def compare(
     _make_folder(out)
     results = compare_systems(
         test=test or (), train=train or (), crossval=crossval or (), also_train=also_train or (),
-        models=with_plugins(model or SYSTEMS, plugin or (), device), folds=folds, seed=seed, timing=timing,
+        models=with_plugins(model or SYSTEMS, plugin or (), device, precision), folds=folds, seed=seed, timing=timing,
         device=device,
     )  # fmt: skip
     text = markdown(results.scores, ["system"], ["corpus", "protocol", "setting"])
@@ -78,6 +79,7 @@ def combine(
     draws: Annotated[int, typer.Option(min=1, help="How often each random training set is drawn.")] = 3,
     seed: SeedOption = 0,
     device: DeviceOption = "cpu",
+    precision: PrecisionOption = "auto",
     plugin: PluginOption = None,
 ) -> None:
     """Does training on a second corpus help? Feizabadi and Padó's three experiments."""
@@ -89,7 +91,7 @@ def combine(
     from ..models import with_plugins
 
     _make_folder(out)
-    learners = with_plugins(model or LEARNERS, plugin or (), device)
+    learners = with_plugins(model or LEARNERS, plugin or (), device, precision)
     found = combine_corpora(
         corpora, test=test or (), models=learners, folds=folds, draws=draws, seed=seed, device=device
     )

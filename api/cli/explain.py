@@ -10,7 +10,7 @@ import typer
 
 from ..data.inputs.options import InputOptions
 from .inputs import reads_documents
-from .options import DeviceOption, ModelOption, PluginOption
+from .options import DeviceOption, ModelOption, PluginOption, PrecisionOption
 from .tables import ConstructionsOption, PlotOption, print_table, refuse
 
 if TYPE_CHECKING:
@@ -62,6 +62,7 @@ def explain(
     plot: PlotOption = None,
     constructions: ConstructionsOption = None,
     device: DeviceOption = "cpu",
+    precision: PrecisionOption = "auto",
     plugin: PluginOption = None,
 ) -> None:
     """Split each decision among the submodels, by exact Shapley values."""
@@ -71,7 +72,7 @@ def explain(
     refuse(summary and decision is not None, "--summary covers all decisions, so it takes no --decision")
     refuse(summary and format == Format.JSONL, "a --summary is printed as a table, csv or latex")
     refuse(evidence and format != Format.JSONL, "--evidence needs --format jsonl")
-    found = _explained(source, reading, model, device, constructions, plugin or [])
+    found = _explained(source, reading, model, device, precision, constructions, plugin or [])
     if html:
         found.html(html, evidence=evidence_roles)
     if summary:
@@ -102,6 +103,7 @@ def _explained(
     reading: InputOptions,
     model: str,
     device: str,
+    precision: str,
     constructions: Path | None,
     plugins: list[str],
 ) -> "Explanations":
@@ -114,7 +116,7 @@ def _explained(
         not own and reading != InputOptions(), "the options for reading documents do not apply to a corpus"
     )
     given: dict[str, Any] = {"inputs": own, **asdict(reading)} if own else {"corpus": list(map(Path, source))}
-    linker = models.load(model, device=device, plugins=plugins)
+    linker = models.load(model, device=device, precision=precision, plugins=plugins)
     return explaining.explain(None, linker, constructions=constructions, **given)
 
 

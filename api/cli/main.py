@@ -1,6 +1,8 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
+import atexit
 import errno
+import gc
 import logging
 import os
 import sys
@@ -70,6 +72,7 @@ def _options(
 def main() -> None:
     prefix = "\r\x1b[K" * sys.stderr.isatty() + "arglink: "  # a message takes the place of a progress bar
     logging.basicConfig(format=f"{prefix}%(message)s")
+    atexit.register(gc.freeze)  # or Python ends by searching all of torch for garbage
     try:
         with show_progress():
             app()

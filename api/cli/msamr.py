@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from .evaluate import JsonOption, Setting, SettingOption, print_score
-from .options import DeviceOption, ModelOption, PluginOption
+from .options import DeviceOption, ModelOption, PluginOption, PrecisionOption
 
 app = typer.Typer(help="Predict and score implicit roles in native MS-AMR XML.", no_args_is_help=True)
 
@@ -21,6 +21,7 @@ def predict(
     gold_roles: Annotated[bool, typer.Option("--gold-roles", help="Use the graphs' explicit roles.")] = False,
     gold_chains: Annotated[bool, typer.Option("--gold-chains", help="Use the identity chains.")] = False,
     device: DeviceOption = "cpu",
+    precision: PrecisionOption = "auto",
     plugin: PluginOption = None,
 ) -> None:
     """Copy each file, with predicted <implicitrole> members in place of its own."""
@@ -28,7 +29,7 @@ def predict(
     from ..msamr import predict_msamr
 
     given = {"always_link": always_link, "gold_roles": gold_roles, "gold_chains": gold_chains}
-    linker = load(model, device=device, plugins=plugin or ())
+    linker = load(model, device=device, precision=precision, plugins=plugin or ())
     for path in predict_msamr(annotations, amr, out, model=linker, **given):
         typer.echo(path)
 

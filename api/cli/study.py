@@ -8,7 +8,7 @@ import typer
 
 from ..data.inputs.options import InputOptions
 from .inputs import reads_documents
-from .options import DeviceOption, ModelOption, PluginOption, SeedOption
+from .options import DeviceOption, ModelOption, PluginOption, PrecisionOption, SeedOption
 from .tables import Format, FormatOption, PlotOption, print_table, refuse
 
 SourcesArgument = Annotated[list[str], typer.Argument(help="Files, folders or -; or folders of results.")]
@@ -39,6 +39,7 @@ def count(
     model: ModelOption = "default",
     plugin: PluginOption = None,
     device: DeviceOption = "cpu",
+    precision: PrecisionOption = "auto",
 ) -> None:
     """Count how often roles go unsaid, as a share of all the uses of their predicates."""
     conditions = _conditions(where)
@@ -46,6 +47,7 @@ def count(
 
     table = studying.count(
         inputs, ",".join(by or ()), where=conditions, min_uses=min_uses, model=model, device=device,
+        precision=precision,
         plugins=plugin or (), **asdict(reading),
     )  # fmt: skip
     print_table(table, format, plot)
@@ -68,6 +70,7 @@ def concordance(
     model: ModelOption = "default",
     plugin: PluginOption = None,
     device: DeviceOption = "cpu",
+    precision: PrecisionOption = "auto",
 ) -> None:
     """List the omissions behind a count, with the predicate and the filler marked."""
     conditions = _conditions(where)
@@ -76,7 +79,8 @@ def concordance(
 
     table = studying.concordance(
         inputs, where=conditions, show=",".join(show or ()), context=context, sort=sort.value, limit=limit,
-        seed=seed, model=model, device=device, plugins=plugin or (), **asdict(reading),
+        seed=seed, model=model, device=device,
+        precision=precision, plugins=plugin or (), **asdict(reading),
     )  # fmt: skip
     print_table(table.drop(columns=["filler", *EXAMPLE_COLUMNS]) if format == Format.TABLE else table, format)
     raise typer.Exit(int(table.attrs["failed"] > 0))

@@ -7,7 +7,15 @@ from typing import Annotated
 import typer
 
 from .evaluate import JsonOption, print_score
-from .options import CorporaArgument, DataOption, DeviceOption, ModelOption, PluginOption, SeedOption
+from .options import (
+    CorporaArgument,
+    DataOption,
+    DeviceOption,
+    ModelOption,
+    PluginOption,
+    PrecisionOption,
+    SeedOption,
+)
 
 
 def train(
@@ -19,6 +27,7 @@ def train(
     ] = 100,
     seed: SeedOption = 0,
     device: DeviceOption = "cpu",
+    precision: PrecisionOption = "auto",
     plugin: PluginOption = None,
     warm_start: Annotated[
         bool | None,
@@ -34,7 +43,13 @@ def train(
     from ..ensemble.model import has_combiner
 
     trained = models.train(
-        corpora, model, name=out.resolve().name, plugins=plugin or (), warm_start=warm_start, device=device
+        corpora,
+        model,
+        name=out.resolve().name,
+        plugins=plugin or (),
+        warm_start=warm_start,
+        device=device,
+        precision=precision,
     )
     trained.save(out)
     if resamples and has_combiner(trained):
@@ -50,13 +65,14 @@ def crossval(
     folds: int = 5,
     seed: SeedOption = 0,
     device: DeviceOption = "cpu",
+    precision: PrecisionOption = "auto",
     as_json: JsonOption = False,
     plugin: PluginOption = None,
 ) -> None:
     """Score a model's combiner by cross-validation over documents, in both settings."""
     from .. import experiments, models
 
-    base, added = models.extend(model, plugin or (), device).for_refitting()
+    base, added = models.extend(model, plugin or (), device, precision).for_refitting()
     scores = experiments.crossval(
         corpora, base, also_train=also_train or (), submodels=added, folds=folds, seed=seed
     ).scores
