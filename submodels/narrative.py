@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from ..annotate.encoder.roberta import Encoder
 from ..annotate.part import Features, Part, Projection
 from ..data.lexicon import Lexicon
-from .discourse import Discourse
+from .discourse import Discourse, Event
 from .gap import Gap
 from .selectional_preference import centred, predicate_word
 
@@ -88,3 +88,8 @@ class Narrative(Part):
             [(gap.role.roleset, gap.role.name) for gap in gaps], rows, discourse.lexicon, discourse.encoder
         )
         return [centred(row.numpy()) for row in scores.split([len(row) for row in rows])]
+
+    def events(self, discourse: Discourse, gap: Gap, place: int) -> list[Event]:
+        """Those of the candidate's chain."""
+        events = discourse.events(gap.candidates[place].entity, gap)
+        return [event for event in events if event.token <= gap.token][-LENGTH:]

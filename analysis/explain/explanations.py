@@ -132,7 +132,8 @@ class Explanations:
         Example:
             print(arglink.explain("Bill left for Paris. He arrived at noon.").evidence(0).cloze)
         """
-        row = self.table.iloc[self._find(decision, candidate)]
+        row = self._rows[self._checked(decision)]
+        place = self.table["candidate"].iat[self._find(decision, candidate)]
         document = self.documents.get((row["corpus"], row["document"]))
         if self.model is None or document is None:
             raise ArglinkError("a score table holds no evidence; explain the text or the corpus itself")
@@ -140,7 +141,7 @@ class Explanations:
 
         if self._last_evidence is None or self._last_evidence[0] is not document:
             self._last_evidence = document, DocumentEvidence(self.model, document, cache=self.cache)
-        return self._last_evidence[1].evidence(int(row["gap"]), int(row["candidate"]))
+        return self._last_evidence[1].evidence(int(row["gap"]), int(place))
 
     def summary(self, by: str = "construction", *, scale: str = "score", seed: int = 0) -> pd.DataFrame:
         """Average each submodel's Shapley values over groups of decisions.
@@ -193,7 +194,7 @@ class Explanations:
 
         Args:
             path: A file to write it to as well.
-            evidence: The most roles that get their evidence.
+            evidence: The most roles that get their evidence. Linked and recoverable roles come first.
 
         Returns:
             The page.
@@ -215,10 +216,10 @@ class Explanations:
     def _repr_html_(self) -> str:
         if not self.documents:
             return f'<div class="tex2jax_ignore mathjax_ignore">{self.summary().to_html(index=False)}</div>'
-        size = 'style="width:100%;height:780px;border:0"'
-        return (
-            f'<iframe title="arglink" sandbox="allow-scripts" {size} srcdoc="{escape(self._page)}"></iframe>'
+        frame = (
+            'sandbox="allow-scripts allow-downloads allow-modals" style="width:100%;height:780px;border:0"'
         )
+        return f'<iframe title="arglink" {frame} srcdoc="{escape(self._page)}"></iframe>'
 
     # What follows serves the report and the command line.
 
@@ -252,9 +253,7 @@ class Explanations:
 
     def ranked(self, decision: int) -> np.ndarray:
         """The table's rows for one role's candidates, the best first."""
-        if not 0 <= decision < len(self):
-            raise ArglinkError(f"there is no decision {decision}: there are {len(self)}, numbered from 0")
-        rows = np.arange(*self._bounds[decision : decision + 2])
+        rows = np.arange(*self._bounds[self._checked(decision) : decision + 2])
         return rows[np.argsort(-self.probabilities[rows], kind="stable")][: self._real[rows].sum()]
 
     def record(self, decision: int, parts: np.ndarray, scale: str, *, evidence: bool) -> dict[str, Any]:
@@ -308,11 +307,16 @@ class Explanations:
         """The parts of a probability that is 1 whatever the submodels say."""
         return np.append(np.zeros(len(self.combiner.submodels)), 1)
 
+    def _checked(self, decision: int) -> int:
+        if not 0 <= decision < len(self):
+            raise ArglinkError(f"there is no decision {decision}: there are {len(self)}, numbered from 0")
+        return decision
+
     def _raw(self, row: int) -> np.ndarray:
         return raw_scores(self.table.iloc[[row]], self.combiner.submodels)[0]
 
     def _row(self, decision: int, choice: Choice) -> int | None:
-        self.ranked(decision)
+        self._checked(decision)
         return None if choice is None else self._find(decision, choice)
 
     def _find(self, decision: int, choice: int | str) -> int:

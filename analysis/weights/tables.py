@@ -192,8 +192,7 @@ class Weights:
         found, draws = (
             terms.weights(first) - terms.weights(second) for terms in (self.combiner, study.draws)
         )
-        if not study.bootstrap:  # mirrored, they also spread as far as they disagree with the estimate
-            draws[::2] = 2 * found - draws[::2]
+        draws = mirrored(study, found, draws)
         half, p = margin(draws, study.units), p_values(found, draws, study.units)
         errors = np.hypot(
             self._errors.get(first, np.nan * found), self._errors.get(second, np.nan) if second else 0
@@ -216,6 +215,14 @@ def _tested(rows: list[tuple[Any, ...]], labels: list[str]) -> pd.DataFrame:
     table = pd.DataFrame(rows, columns=[*labels, *TEST, "thin"])
     table = table.assign(q=q_values(table["p"]))[[*labels, *TEST[:-1], "q", "thin", "detectable"]]
     return table.sort_values("p", kind="stable", ignore_index=True)
+
+
+def mirrored(study: Study, found: np.ndarray, draws: np.ndarray) -> np.ndarray:
+    """The draws to test a difference by. Mirrored, they also spread as far as they disagree with the estimate."""
+    draws = draws.copy()
+    if not study.bootstrap:
+        draws[::2] = 2 * found - draws[::2]
+    return draws
 
 
 def fitted_signature(combiner: Combiner) -> str:

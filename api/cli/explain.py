@@ -58,7 +58,7 @@ def explain(
     ] = False,
     evidence_roles: Annotated[
         int, typer.Option(min=0, help="The most roles with evidence in the report.")
-    ] = 300,
+    ] = 5000,
     plot: PlotOption = None,
     constructions: ConstructionsOption = None,
     device: DeviceOption = "cpu",

@@ -13,7 +13,7 @@ from ..evidence.arrays import Lookup, Values
 from ..gap import Gap
 from .gathering import Evidence, evidence_for
 from .network import Committee, Recipe
-from .rankers import MaskRanker
+from .rankers import MaskRanker, evidence_with
 from .status import link_odds
 
 BEST_NAMES = ("place", "kind", "person", "echo", "stated")
@@ -111,6 +111,7 @@ def rivalry(evidence: Evidence) -> Values:
         **{key: evidence[key] for key in ("present", "context", "stated")},
         "general": general,
         "rival": general[rival] * (rival >= 0)[..., None],
+        "rival_row": rival,
         "claims": torch.stack([claims, strongest, *shares, ratio, (4 * ratio).tanh()], -1),
         "contested": torch.maximum(strongest, (evidence["stated"][..., 0] != 0).float()),
         "before": odds[:, None] + logs,
@@ -131,3 +132,14 @@ class Exclusion(Committee):
         evidence = evidence_for(discourse, gaps)
         arrays = rivalry(evidence)
         return evidence.split(penalties(self(self.inputs(arrays), evidence["fold"]), arrays["contested"]))
+
+    def rival(self, discourse: Any, gap: Gap, place: int) -> tuple[str, float | None] | None:
+        """The other role that contests a candidate, with its claim from 0 to 1, or with None if it is stated."""
+        evidence, row = evidence_with(discourse, gap)
+        if stated := discourse.pair_describer.names(gap, "stated")[place]:
+            return stated[-1].partition("=")[2].partition(",")[0], None
+        if "rival_row" not in evidence.scores:
+            arrays = rivalry(evidence)
+            evidence.scores |= {key: arrays[key] for key in ("rival_row", "contested")}
+        other, claim = (evidence.scores[key][row, place].item() for key in ("rival_row", "contested"))
+        return (evidence.gaps[int(other)].role.name, claim) if claim else None

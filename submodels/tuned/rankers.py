@@ -9,17 +9,19 @@ import torch
 from torch import Tensor
 
 from ..cloze import Cloze
-from ..discourse import Discourse
+from ..discourse import Discourse, Event
 from ..features.realisation import Edit
 from ..gap import Gap
 from .gathering import Evidence, evidence_for
-from .network import Committee, Recipe, log_shares, vote
+from .network import Committee, Inputs, Recipe, log_shares, vote
 from .status import Status
 
 HABIT_PLACES = [0, 18, 19]
 """Among the features of `place`: the mention's kind, its distance in sentences, and the mentions in the sentence."""
 START = "base_cloze"
 PAIR_NAMES = ("place", "form", "kind", "person", "history", "echo", "stated")
+NEIGHBOURS = 3
+"""The events on each side of a gap that are shown as evidence."""
 RECIPES = {
     "selectional_preference": Recipe(
         ["lexical"], {"verb": 48}, ["kind"], {"noun_vector": 96, "pretrained_selectional_preference": 0}, 32
@@ -63,6 +65,15 @@ def habit_features(evidence: Evidence, hashes: Tensor) -> Tensor:
     return (habit_names(evidence)[..., None] == hashes).any(-2).float()
 
 
+def evidence_with(discourse: Any, gap: Gap) -> tuple[Evidence, int]:
+    """The evidence of the last call if it has the gap, and else that of the gap alone; and the gap's row in it."""
+    if discourse.evidence is not None:
+        for row, asked in enumerate(discourse.evidence.asked):
+            if asked.token == gap.token and asked == gap:
+                return discourse.evidence, row
+    return evidence_for(discourse, [gap]), 0
+
+
 class Ranker(Committee):
     """It gives log probabilities over a gap's candidates."""
 
@@ -76,6 +87,18 @@ class Ranker(Committee):
     def score(self, discourse: Discourse, gaps: Sequence[Gap]) -> list[np.ndarray]:
         evidence = evidence_for(discourse, gaps)
         return evidence.split(self.shares(evidence))
+
+    def prepare(self, discourse: Discourse, gaps: Sequence[Gap]) -> None:
+        """Questions about each of these gaps will follow, so gather their evidence in one go."""
+        evidence_for(discourse, gaps)
+
+    def events(self, discourse: Discourse, gap: Gap, place: int) -> list[Event] | None:
+        """The candidate's nearest roles on both sides of the gap, if this ranker reads them."""
+        if "history" not in self.recipe.pair_names:
+            return None
+        events = discourse.events(gap.candidates[place].entity, gap)
+        earlier = [event for event in events if event.token < gap.token]
+        return earlier[-NEIGHBOURS:] + [event for event in events if event.token > gap.token][:NEIGHBOURS]
 
 
 class MaskRanker(Ranker):
@@ -112,13 +135,18 @@ class FeatureRanker(Ranker):
         describer = discourse.pair_describer
         return describer.names(gap, group)[place][: describer.of_predicate[group][1]]
 
+    def _inputs_of(self, evidence: Evidence, row: int) -> Inputs:
+        recipe = self.recipe
+        keys = ("present", *recipe.role_names, *recipe.role_values, *recipe.pair_names, *recipe.pair_values)
+        return self.inputs({key: evidence[key][row : row + 1] for key in keys})
+
     def score_features(self, discourse: Discourse, gap: Gap, place: int, kept: np.ndarray) -> np.ndarray:
         """The score with only some of `features`, for each row of `kept`. The other candidates keep theirs."""
-        evidence = evidence_for(discourse, [gap])
-        inputs, folds = self.inputs(evidence).rows(slice(1)), evidence["fold"][:1]
+        evidence, row = evidence_with(discourse, gap)
+        inputs, folds = self._inputs_of(evidence, row), evidence["fold"][row : row + 1]
         others = inputs.present[0] & (torch.arange(inputs.present.shape[1]) != place)
         rivals = self(inputs, folds)[0, others, 0].logsumexp(0)
-        columns = [place] * len(kept)
+        columns = torch.full((len(kept),), place)
         names, values, present = (tensor[:, columns] for tensor in inputs[2:])
         names[0, :, 1 : 1 + kept.shape[1]] *= torch.from_numpy(kept)
         own = self(inputs._replace(pair_names=names, pair_values=values, present=present), folds)[0, :, 0]
@@ -156,7 +184,7 @@ class StatusColumn:
 
     def score_features(self, discourse: Any, gap: Gap, place: int, kept: np.ndarray) -> np.ndarray:
         """The score with only some of `features`, for each row of `kept`. The encoder's vector is always kept."""
-        rows, whole = discourse.rows([gap]) * len(kept), discourse.role_arrays
+        rows, whole = torch.tensor(discourse.rows([gap])).repeat(len(kept)), discourse.role_arrays
         arrays = {key: array[rows] for key, array in whole.items() if key != "predicate"}
         arrays["predicate"] = whole["predicate"]._replace(
             table=discourse.vectors[[gap.token]], rows=torch.zeros(len(kept), dtype=torch.long)
