@@ -7,7 +7,8 @@ import pandas as pd
 
 from ..data.errors import ArglinkError
 from ..ensemble.linker import Linker
-from ..ensemble.model import Model, has_combiner, load_model
+from ..ensemble.loading import load_model
+from ..ensemble.model import Model, has_combiner
 from ..ensemble.table import CANDIDATE_COLUMNS, LABELS, ROLE_COLUMNS, signature_on
 from ..ensemble.training.corpora import Corpora
 from ..submodels.protocol import Submodel

@@ -13,8 +13,9 @@ from .analysis.sources import as_model
 from .data.errors import ArglinkError
 from .ensemble.constructions import Taxonomy
 from .ensemble.linker import Linker
+from .ensemble.loading import load_model
 from .ensemble.manifest import holds_baseline, manifest
-from .ensemble.model import Model, has_combiner, load_model
+from .ensemble.model import Model, has_combiner
 from .ensemble.parts import MODELS
 from .ensemble.plugins import Plugin, PluginNames, digests_of, load_plugins, merged
 from .ensemble.training.corpora import Corpora

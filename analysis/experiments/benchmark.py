@@ -14,7 +14,8 @@ from ...annotate.encoder.roberta import END, START, Encoder, windows
 from ...data.document import Document
 from ...data.progress import track
 from ...ensemble.combiner.fitting import fit
-from ...ensemble.model import Model, load_model
+from ...ensemble.loading import load_model
+from ...ensemble.model import Model
 from ...ensemble.parts import MODELS
 from ...ensemble.table import with_answers
 from ...ensemble.training.corpora import join_tables, labelled_documents

@@ -37,7 +37,7 @@ def _example(found: Findings, link: Link, context: int) -> tuple[object, ...]:
         *range(max(own - context, 0), own + 1),
         *([link.filler.tokens.sentence] if link.filler else []),
     }
-    excerpt, shifts = "", {}
+    excerpt, shifts = "", dict[int, int]()
     for number in sorted(numbers):
         start, end = found.sentences[number]
         excerpt += "" if not shifts else " " if number - 1 in shifts else ELLIPSIS

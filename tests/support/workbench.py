@@ -7,7 +7,8 @@ from arglink.analysis.explain.report.page import render
 from arglink.data.document import Document, Span
 from arglink.data.formats.isrl import Answer
 from arglink.ensemble.combiner.fitting import fit
-from arglink.ensemble.model import Model, load_model
+from arglink.ensemble.loading import load_model
+from arglink.ensemble.model import Model
 from arglink.ensemble.parts import ANNOTATION, SUBMODELS, Parts
 from arglink.ensemble.table import role_starts, roles_of
 

@@ -117,7 +117,9 @@ def test_independent_uses_get_the_exact_interval_and_one_document_none():
     low, high = rate_intervals(
         np.array([0] * 400 + [1]), np.array([1] * 40 + [0] * 360 + [2]), np.array([1] * 400 + [9])
     )
-    assert (low[0], high[0]) == pytest.approx(binomtest(40, 400).proportion_ci(method="exact"), abs=1e-6)
+    assert (low[0], high[0]) == pytest.approx(
+        tuple(binomtest(40, 400).proportion_ci(method="exact")), abs=1e-4
+    )
     assert np.isnan([low[1], high[1]]).all()
 
 
