@@ -5,9 +5,11 @@ python docs/refresh.py ablation     needs the training corpora in ARGLINK_DATA
 python docs/refresh.py screenshot   needs Chromium on PATH
 python docs/refresh.py results      needs the benchmarks in ARGLINK_DATA, and scores SemEval's test set
 python docs/refresh.py combination  needs the same, but for the test set
+python docs/refresh.py speed        needs openroles in ARGLINK_DATA, two idle cores and five minutes
 """
 
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -135,6 +137,24 @@ def combination() -> None:
     print(*tables[1:], sep="\n\n")
 
 
+def speed() -> None:
+    import torch
+
+    torch.set_num_threads(1)
+    names = ("GUM_fiction_beast", "GUM_news_homeopathic")
+    files = [data_folder() / "openroles" / "data" / "dev" / "openroles" / f"{name}.xml" for name in names]
+    table = arglink.benchmark(files, words=400)
+    ratios = ["" if pd.isna(row.ratio) else f"{row.ratio:.3g} {row.unit}" for row in table.itertuples()]
+    cells = table[["measure"]].assign(seconds=table["seconds"].map("{:.2f}".format), ratio=ratios)
+    info = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    fill(
+        "speed.md",
+        speed=f"One run on one thread of {named[1] if named else platform.processor()}, at `{table.attrs['precision']}`, "
+        f"over {table.attrs['words']:,} words: {' and '.join(names)} of openroles' dev split.\n\n{markdown(cells)}",
+    )
+
+
 def run(*arguments: object) -> str:
     command = [Path(sys.executable).with_name("arglink"), *map(str, arguments)]
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
@@ -210,7 +230,7 @@ def fill(page: str, **blocks: str) -> None:
 
 
 if __name__ == "__main__":
-    jobs = {job.__name__: job for job in (weights, ablation, screenshot, results, combination)}
+    jobs = {job.__name__: job for job in (weights, ablation, screenshot, results, combination, speed)}
     if not sys.argv[1:] or set(sys.argv[1:]) - set(jobs):
         sys.exit(__doc__)
     IMAGES.mkdir(exist_ok=True)

@@ -66,7 +66,7 @@ def _roles_frame(rows: Sequence[Mapping[str, object]]) -> pd.DataFrame:
 def _frame(columns: Sequence[Sequence[object]], types: Mapping[str, str]) -> pd.DataFrame:
     """Made column by column, which for a short document is several times quicker than `astype`."""
     made = {
-        name: pd.array(list(values), dtype=kind) if kind == "str" else np.array(values, kind)
+        name: pd.Series(list(values), dtype="str") if kind == "str" else np.array(values, kind)
         for (name, kind), values in zip(types.items(), columns)
     }
     return pd.DataFrame(made, copy=False)

@@ -1,75 +1,110 @@
 """Speed and memory, as ratios measured in one run."""
 
-import sys
 from collections.abc import Callable
 from functools import partial
-from itertools import chain, cycle, islice
-from pathlib import Path
-from time import perf_counter
+from itertools import chain, cycle
+from time import perf_counter, process_time
+from typing import TypeVar
 
 import pandas as pd
 import torch
 
-from ...annotate.encoder.roberta import END, START, Encoder, windows
+from ...annotate.encoder.roberta import END, START, Encoder, load_encoder, windows
 from ...data.document import Document
+from ...data.errors import ArglinkError
 from ...data.progress import track
 from ...ensemble.combiner.fitting import fit
 from ...ensemble.loading import load_model
 from ...ensemble.model import Model
-from ...ensemble.parts import MODELS
 from ...ensemble.table import with_answers
-from ...ensemble.training.corpora import join_tables, labelled_documents
+from ...ensemble.training.corpora import Corpora, join_tables, labelled_documents
+from .commands import Commands, peak_gigabytes
+
+T = TypeVar("T")
+Row = tuple[str, float, float, str]
+NAN = float("nan")
+WARM_UP = "She sold the boat. He arrived."
 
 
-def benchmark(corpus: str | Path, *, words: int = 1000, device: str = "cpu") -> pd.DataFrame:
+def benchmark(
+    corpus: Corpora,
+    *,
+    words: int = 1000,
+    device: str = "cpu",
+    precision: str = "auto",
+    novel: int = 0,
+    quick: bool = False,
+) -> pd.DataFrame:
     """Time the shipped models on a corpus, with no cache. Nothing is scored against the labels.
 
-    The times are also given in floors. A floor is one plain pass of the encoder over the same text.
+    The times are also given in floors. A floor is one plain 32-bit pass of roberta-base over the same text.
+    With one thread on the CPU they are processor time, and otherwise time by the clock.
 
     Args:
-        corpus: A labelled corpus folder.
+        corpus: A labelled corpus folder, or some of its files.
         words: The corpus's text is repeated to make raw documents of so many words, and of ten times as many,
-            to show how time grows with length. 0 leaves that out.
-        device: Where the networks run.
+            to show how time grows with length. The longer is also linked in sentences, and by two workers.
+            0 leaves that out.
+        device, precision: As for `load`.
+        novel: Also give the peak memory of `arglink link` on one document of so many words.
+        quick: Leave out `large`, and the measures that start other processes.
 
     Returns:
         A row for each `measure`, with its `seconds`, and its `ratio` in some `unit`.
 
     Example:
-        print(arglink.benchmark("examples/corpus/data/train/tales", words=0))
+        print(arglink.benchmark("examples/corpus/data/train/tales", words=0, quick=True))
     """
     labelled = list(labelled_documents(corpus))
-    documents, start = [document for document, _ in labelled], perf_counter()
-    models = {name: load_model(name, device=device) for name in MODELS}
-    models["default"].link("She sold the boat. He arrived.")
-    models["model1"].scorer = models["default"].scorer
-    rows = [("start-up, after imports", perf_counter() - start, float("nan"), "")]
-    encoder = models["default"].scorer.annotator.encoder
-    floor = _time(lambda: plain_pass(encoder, documents))
+    documents = [document for document, _ in labelled]
+    if not any(document.words for document in documents):
+        raise ArglinkError(f"{corpus}: has no text to time")
+    alone = device == "cpu" and torch.get_num_threads() == 1
+    timed, load = partial(_timed, process_time if alone else perf_counter), partial(_load, device, precision)
+    commands, memory = Commands(device, precision, processor_time=alone), []
+    if novel:  # first, since a new process starts with the peak of its parent
+        memory = [
+            (f"peak memory, {novel} words", *commands.memory(" ".join(_sentences(documents, novel))), "GB")
+        ]
+    seconds, default = timed(partial(load, "default"))
+    rows: list[Row] = [("start-up, after imports", seconds, NAN, "")]
+    encoder = load_encoder(device)
+    encoder.run([START, END])  # its last layers have not been read yet
+    floor = timed(partial(plain_pass, encoder, documents))[0]
     rows.append(("floor", floor, 1.0, "floors"))
-    tables: dict[str, list[pd.DataFrame]] = {}
-    for name, model in models.items():
-        start = perf_counter()
-        tables[name] = [_predict(model, document) for document in track(documents, name)]
-        seconds = perf_counter() - start
-        rows.append((name, seconds, seconds / floor, "floors"))
-    table = join_tables(
-        [with_answers(scores, answers) for scores, (_, answers) in zip(tables["default"], labelled)]
-    )
-    refit = _time(lambda: fit(table))
-    rows.append(("refit", refit, refit / rows[2][1], "of default"))
+    spent, tables = timed(partial(_predict, default, documents))
+    plain = timed(partial(_predict, load("model1"), documents))[0]
+    table = join_tables([with_answers(scores, answers) for scores, (_, answers) in zip(tables, labelled)])
+    refit = timed(partial(fit, table))[0]
+    rows += [("default", spent, spent / floor, "floors"), ("model1", plain, plain / floor, "floors")]
+    rows.append(("refit", refit, refit / spent, "of default"))
     if words:
-        texts = [
-            " ".join(islice(cycle(chain(*(d.words for d in documents))), count))
-            for count in (words, 10 * words)
-        ]
-        short, long = (_time(partial(models["default"].link, text)) for text in texts)
-        rows += [
-            (f"raw text, {words} words", short, 1.0, "of itself"),
-            (f"raw text, {10 * words} words", long, long / short, "of the shorter"),
-        ]
-    result = pd.DataFrame(rows, columns=["measure", "seconds", "ratio", "unit"])
-    result.attrs = {"threads": torch.get_num_threads(), "device": device, "peak_gigabytes": _peak_memory()}
+        sentences = _sentences(documents, 10 * words)
+        short, long = (
+            timed(partial(default.link, " ".join(some)))[0]
+            for some in (_sentences(documents, words), sentences)
+        )
+        rows.append((f"raw text, {words} words", short, 1.0, "of itself"))
+        rows.append((f"raw text, {10 * words} words", long, long / short, "of the shorter"))
+    for name in ("default",) if quick else ("default", "large"):
+        seconds = timed(partial(_link, default if name == "default" else load(name), documents))[0]
+        rows.append((f"{name} on raw text", seconds, seconds / floor, "floors"))
+    if not quick:
+        first, importing = commands.first_answer()
+        rows.append(("first answer", first, first / importing, "of importing torch"))
+        if words:
+            apart = commands.each_alone(sentences) - first
+            rows.append((f"{len(sentences)} one-sentence documents", apart, apart / long, "of one document"))
+            one, two = commands.workers(sentences)
+            rows.append(("two workers", two, one / two, "times as fast as one"))
+    result = pd.DataFrame([*rows, *memory], columns=["measure", "seconds", "ratio", "unit"])
+    result.attrs = {
+        "threads": torch.get_num_threads(),
+        "device": device,
+        "precision": default.precision,
+        "words": sum(len(document.words) for document in documents),
+        "peak_gigabytes": peak_gigabytes(),
+    }
     return result
 
 
@@ -81,23 +116,37 @@ def plain_pass(encoder: Encoder, documents: list[Document]) -> None:
             encoder.run([START, *chain.from_iterable(pieces[core.start : core.stop]), END])[0][-1].cpu()
 
 
-def _predict(model: Model, document: Document) -> pd.DataFrame:
-    table = model.table(document)
-    model.links(table)
-    return table
+def _load(device: str, precision: str, name: str) -> Model:
+    model = load_model(name, device=device)
+    model.asked_precision = precision
+    model.link(WARM_UP, all=True)
+    return model
 
 
-def _time(work: Callable[[], object]) -> float:
-    start = perf_counter()
-    work()
-    return perf_counter() - start
+def _predict(model: Model, documents: list[Document]) -> list[pd.DataFrame]:
+    tables = [model.table(document) for document in track(documents, model.name)]
+    for table in tables:
+        model.links(table)
+    return tables
 
 
-def _peak_memory() -> float | None:
-    if sys.platform == "win32":
-        return None
-    import resource
+def _link(model: Model, documents: list[Document]) -> None:
+    for document in track(documents, model.name):
+        model.link(document.text)
 
-    return (
-        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
-    )
+
+def _sentences(documents: list[Document], words: int) -> list[str]:
+    """So many words, from the documents over and over."""
+    found = []
+    for sentence in cycle([one.words[s.start : s.stop] for one in documents for s in one.sentences if s]):
+        if words <= 0:
+            break
+        found.append(" ".join(sentence[:words]))
+        words -= len(sentence)
+    return found
+
+
+def _timed(clock: Callable[[], float], work: Callable[[], T]) -> tuple[float, T]:
+    start = clock()
+    result = work()
+    return max(clock() - start, 1e-6), result

@@ -188,9 +188,14 @@ def test_the_shipped_lexicon_is_what_pretraining_makes(model, data, tmp_path):
 
 
 def test_the_benchmark_gives_ratios_of_its_own_times(tmp_path):
-    table = arglink.benchmark(write_corpus(tmp_path), words=5).set_index("measure")
+    table = arglink.benchmark(write_corpus(tmp_path), words=5, quick=True).set_index("measure")
     assert table.loc["default", "ratio"] == table.loc["default", "seconds"] / table.loc["floor", "seconds"]
-    assert list(table.index[-3:]) == ["refit", "raw text, 5 words", "raw text, 50 words"]
+    assert list(table.index[-4:]) == [
+        "refit",
+        "raw text, 5 words",
+        "raw text, 50 words",
+        "default on raw text",
+    ]
 
 
 def test_help_and_evaluate_import_no_torch(tmp_path):
