@@ -45,7 +45,7 @@ function candidateRow(item) {
     span("rank quiet", `${item.rank ?? ""}`),
     span("grow",
       span("words", real ? words(role, item) : element("i", {}, "no link")),
-      real && [" ", span("where quiet", item.referent && `= ${item.referent}, `, whereabouts(item))],
+      real && [" ", span("where quiet", item.referent && `means ${shortened(item.referent, 40)}; `, whereabouts(item))],
       phrase && span("twin quiet", before, element("b", {}, phrase), after)),
     item.credit && span("tag", item.credit < 1 ? `overlaps gold: credit ${item.credit}` : "✓ gold"),
     span("meter", element("span", { style: `width:${100 * item.p}%` })),

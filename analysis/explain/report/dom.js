@@ -80,6 +80,6 @@ function reveal(box, ...items) {
   const origin = box.getBoundingClientRect().top;
   const top = Math.min(...edges.map((edge) => edge.top)) - origin;
   const bottom = Math.max(...edges.map((edge) => edge.bottom)) - origin;
-  if (top < 0 || bottom > box.clientHeight) box.scrollTop += (top + bottom - box.clientHeight) / 2;
+  if (top < 0 || bottom > box.clientHeight - 10) box.scrollTop += (top + bottom - box.clientHeight) / 2;
   return bottom - top <= box.clientHeight - 2;
 }

@@ -38,9 +38,9 @@ class RoleContent:
         order = np.lexsort((-decisions["probability"], ~self._notable, ~possible))[: possible.sum()]
         self._with_evidence = set(order[:evidence].tolist())
         if 0 < evidence < len(order):
+            left = len(order) - evidence
             log.warning(
-                "%d of the report's roles have no evidence; raise --evidence-roles or `evidence=`",
-                len(order) - evidence,
+                "%d of the report's roles have no evidence; raise --evidence-roles or `evidence=`", left
             )
         self._documents = {key: number for number, key in enumerate(found.documents)}
         self._places = table[["filler_from", "filler_to", "filler_sentence"]].to_numpy()
@@ -153,7 +153,7 @@ def _meaning(link: Link) -> str:
     names = (
         link.element and f"FrameNet: {link.element}, in the frame {str(link.frame).replace('_', ' ')}.",
         link.description and f"PropBank: {link.description}.",
-        link.role_name != link.role_label and f"Its general kind: {link.role_name}.",
+        f"Its general kind: {link.role_name}." if link.role_name != link.role_label else "",
     )
     return " ".join(filter(None, names))
 

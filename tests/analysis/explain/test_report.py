@@ -182,7 +182,7 @@ def test_the_predicate_filler_rival_and_gold_are_in_view_together(long, page, si
         "=1+1",
     ]
     assert page.texts("#candidates .where")[:2] == [
-        f"= {table['referent'][row]}, {where}"
+        f"means {table['referent'][row]}; {where}"
         for row, where in zip(long.ranked(decision), ("200 sentences before", "150 sentences after"))
     ]
     assert "“=1+1” (rank 1) against “=1+1” (rank 2)" in page.texts("#detail h3")
