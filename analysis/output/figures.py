@@ -52,6 +52,8 @@ def plot(table: pd.DataFrame) -> Figure:
     if {"first", "second", "difference"} <= columns:
         pairs = table.assign(pair=table["first"] + " − " + table["second"])
         return _forest(pairs, ["pair"], "difference", ["submodel"], "difference in weight")
+    if {"construction", "submodel", "difference"} <= columns:
+        return _forest(table, ["construction"], "difference", ["submodel"], "weight less the average")
     if {"variant", "difference"} <= columns:
         rows = table.assign(low=table["difference_low"], high=table["difference_high"])
         rows = rows[rows["variant"] != "full"].assign(seed=lambda rows: "seed " + rows["seed"].astype(str))

@@ -87,3 +87,4 @@ def test_departures_are_from_the_average_over_links():
     rows = found.departures.merge(found.table[["construction", "submodel", "recoverable"]])
     assert rows.eval("difference * recoverable").groupby(rows["submodel"]).sum().abs().max() < 1e-4
     assert set(rows.query("q < 0.05")["submodel"]) == {"salience", "narrative"}
+    assert arglink.plot(found.departures).get_supxlabel() == "weight less the average"
