@@ -96,8 +96,8 @@ def _forest(
     if not 0 < len(order) <= MOST_ROWS:
         raise ArglinkError(f"a plot holds from 1 to {MOST_ROWS} rows, not {len(order)}; choose some of them")
     numbers, kinds = pd.factorize(table[series]) if series else (np.zeros(len(table), int), pd.Index([""]))
-    places = places + 0.8 * ((numbers + 0.5) / len(kinds) - 0.5)
-    rows = table.assign(place=places, thin=table.get("thin", False), kind=numbers)
+    shifted = places + 0.8 * ((numbers + 0.5) / len(kinds) - 0.5)
+    rows = table.assign(place=shifted, thin=table.get("thin", False), kind=numbers)
     groups: list[Any] = list(rows.groupby(list(panels), sort=False)) if panels else [((), rows)]
     height = 1.4 + (0.16 + 0.1 * len(kinds)) * len(order)
     figure = Picture((3.2 + 1.7 * max(len(groups), 2), height), layout="constrained")

@@ -16,14 +16,13 @@ from scipy.special import entr
 
 from ...ensemble.combiner.combiner import Combiner, raw_scores
 from ...ensemble.combiner.curves import IDENTITY
-from ...ensemble.combiner.fitting import Fit
+from ...ensemble.combiner.fitting import NEEDED, Fit
 from ...ensemble.combiner.posterior import draw
 from ...ensemble.table import role_starts
 from ..evaluation.uncertainty import margin
 from .units import units_of
 
 COLUMNS = ("construction", "submodel", "decision", "weight", "low", "high")
-NEEDED = ["corpus", "document", "gap", "sentence", "construction", "candidate", "recoverable", "credit"]
 
 
 def decisions(combiner: Combiner, table: pd.DataFrame, resamples: int, seed: int) -> pd.DataFrame:

@@ -11,12 +11,11 @@ import pandas as pd
 from ...data.errors import ArglinkError
 from ...data.progress import track
 from ...ensemble.combiner.combiner import Combiner
-from ...ensemble.combiner.fitting import Fit
+from ...ensemble.combiner.fitting import NEEDED, Fit
 from ...ensemble.table import role_starts
 from ...ensemble.training.folds import Fold, check_apart, cross_validate
 
 KEPT = ["corpus", "document", "sentence", "candidate", "recoverable", "linked", "credit"]
-NEEDED = ["corpus", "document", "gap", "sentence", "construction", "candidate", "recoverable", "credit"]
 
 
 class Variant(NamedTuple):

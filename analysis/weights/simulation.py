@@ -1,6 +1,7 @@
 """Score tables drawn from known weights, to measure how far the weights' intervals and tests can be trusted."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -80,7 +81,8 @@ def trials(scenario: str, runs: int, roles: int = 3000, seed: int = 0) -> pd.Dat
     for run in track(range(runs), scenario):
         chance = np.random.default_rng([seed, SCENARIOS.index(scenario), run])
         true = true_weights(scenario, chance)
-        found, flat = estimate(simulated_table(true, roles, chance), seed=run), true.stack()
+        found = estimate(simulated_table(true, roles, chance), seed=run)
+        flat: Any = true.stack()
         cells = found.table.set_index(["construction", "submodel"])
         covered = flat[cells.index].between(cells["low"], cells["high"])
         sure = found.contrasts().query("q <= 0.05")

@@ -47,7 +47,8 @@ class Terms:
     def weights(self, construction: str, corpus: str = "") -> np.ndarray:
         """One for each submodel, and then the bias."""
         corpus = next(
-            (name for name in (corpus, STAND_INS.get(corpus)) if name in self.by_corpus), self.new_text
+            (name for name in (corpus, STAND_INS.get(corpus, corpus)) if name in self.by_corpus),
+            self.new_text,
         )
         weights = self.shared + self.by_construction.get(construction, 0) + self.by_corpus.get(corpus, 0)
         weights[..., -1] += self.corpus_biases.get(corpus, {}).get(construction, 0)

@@ -17,6 +17,8 @@ from .objective import Objective, by_weight, search
 from .thresholds import best_threshold
 
 NEW_TEXT = "openroles"
+NEEDED = ["corpus", "document", "gap", "sentence", "construction", "candidate", "recoverable", "credit"]
+"""All that a fit reads of a table, but for the submodels' columns."""
 
 
 def fit(
