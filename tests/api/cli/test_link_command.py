@@ -142,10 +142,13 @@ def test_a_missing_file_gives_one_line_and_imports_no_torch():
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
-@pytest.mark.parametrize("arguments", [["link", "-"], ["weights"]])
+@pytest.mark.parametrize(
+    "arguments",
+    [[stand_in.__file__, "link", "-"], ["-c", "from arglink.cli.main import main; main()", "weights"]],
+)
 def test_a_full_disk_under_standard_output_is_reported(arguments):
     with open("/dev/full", "w") as full:
-        command = [sys.executable, stand_in.__file__, *arguments]
+        command = [sys.executable, *arguments]
         ran = subprocess.run(command, input=TEXT, stdout=full, stderr=subprocess.PIPE, text=True)
     assert ran.returncode == 1
     assert ran.stderr == "arglink: cannot write to standard output: No space left on device\n"

@@ -152,7 +152,7 @@ def test_links_join_chains_promote_singletons_and_start_new_chains(folder):
 
 def test_commands_predict_and_score(folder, monkeypatch):
     model = stand_in(folder, {GOAL: Span(0, 5, 6), SOURCE: Span(0, 3, 4)})
-    monkeypatch.setattr("arglink.models.load", lambda name, device: model)
+    monkeypatch.setattr("arglink.models.load", lambda *_, **__: model)
     gold, graphs, out = (str(folder / name) for name in ("gold", "graphs.txt", "out"))
     CliRunner().invoke(app, ["msamr", "predict", gold, "--amr", graphs, "--out", out, "--gold-chains"])
     assert model.seen[0].entities and model.seen[0].predicates is None
