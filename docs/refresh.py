@@ -148,9 +148,10 @@ def speed() -> None:
     cells = table[["measure"]].assign(seconds=table["seconds"].map("{:.2f}".format), ratio=ratios)
     info = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    processor = named[1] if named else platform.processor()
     fill(
         "speed.md",
-        speed=f"One run on one thread of {named[1] if named else platform.processor()}, at `{table.attrs['precision']}`, "
+        speed=f"One run on one thread of {processor}, at `{table.attrs['precision']}`, "
         f"over {table.attrs['words']:,} words: {' and '.join(names)} of openroles' dev split.\n\n{markdown(cells)}",
     )
 
