@@ -27,3 +27,16 @@ def model():
     import arglink
 
     return arglink.load()
+
+
+@pytest.fixture(scope="session")
+def openroles(data, tmp_path_factory):
+    """A folder of corpora that also holds openroles, joined to its texts."""
+    import arglink
+
+    folder = tmp_path_factory.mktemp("data")
+    for corpus in data.iterdir():
+        if corpus.name != "openroles":
+            (folder / corpus.name).symlink_to(corpus)
+    arglink.fetch("openroles", data=folder)
+    return folder

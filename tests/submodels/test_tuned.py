@@ -50,10 +50,10 @@ def test_a_member_learns_nothing_from_its_fold():
     assert np.argmax(errors) == 2 and max(np.delete(errors, 2)) < 0.05
 
 
-def test_training_texts_are_known_by_their_words_and_held_out_ones_are_not(model, data):
+def test_training_texts_are_known_by_their_words_and_held_out_ones_are_not(model, data, openroles):
     folds = Folds.load(model.parts.folder)
     for split in ("dev", "test"):
-        assert all((folds.of(d.words) == UNKNOWN).all() for d in read_corpus(open_corpus(data, split)))
+        assert all((folds.of(d.words) == UNKNOWN).all() for d in read_corpus(open_corpus(openroles, split)))
     for corpus in ("isrl/data/test/semeval", "msamr-open/data/test/msamr"):
         assert all((folds.of(d.words) == UNKNOWN).all() for d in read_corpus(data / corpus))
     (whole,) = read_corpus(data / "isrl/data/train/semeval-longdocs")

@@ -65,15 +65,12 @@ def train_status(course: Course) -> status.Status:
         torch.cat([_predict(part, lesson) for lesson in course.dev]),
         torch.cat(list(map(_outcomes, course.dev))),
     )
-    listed, no_gap, unfilled = status.is_gap(logs), (gold == 1) | (gold == 2), gold > 2
+    unfilled = gold > 2
     part.measures = {
         "dev average precision": float(average_precision_score(gold == 0, logs[:, 0])),
         "dev baseline, share recoverable": _mean(gold == 0),
         "dev accuracy of the reason for no filler": _mean(logs[unfilled, 3:].argmax(1) + 3 == gold[unfilled]),
         "dev baseline, commonest reason": float(gold[unfilled].bincount().max() / unfilled.sum()),
-        "dev share of S and X among missing roles": _mean(no_gap),
-        "dev share of S and X among listed roles": _mean(no_gap[listed]),
-        "dev share of links that stay listed": _mean(listed[gold == 0]),
     }
     return part
 

@@ -1,0 +1,42 @@
+"""Rebuilding at a toy size: every tuned part and every combiner, on the shipped pretrained parts."""
+
+import shutil
+
+import pytest
+from excerpts import shortest
+
+import arglink
+from arglink.ensemble.parts import ANNOTATION, MODELS, SHIPPED, part_file
+from arglink.submodels.catalogue import PRIORS
+
+SIZES = {
+    "openroles/data/train/openroles": (8, 130),
+    "openroles/data/train/nombank-open": (2, 130),
+    "openroles/data/dev/openroles": (2, 130),
+    "isrl/data/train/semeval": (1, 0),
+    "msamr-open/data/train/msamr": (2, 150),
+    "msamr-open/data/validation/msamr": (1, 0),
+}
+
+
+def test_a_rebuild_gives_models_that_link(openroles, tmp_path):
+    for corpus, size in SIZES.items():
+        shortest(openroles, corpus, tmp_path / "data", *size)
+    parts = tmp_path / "out" / "parts"
+    parts.mkdir(parents=True)
+    for name in (*ANNOTATION, *PRIORS, "referential_status"):
+        shutil.copy(part_file(SHIPPED / "parts", name), parts)
+    arglink.rebuild(tmp_path / "out", data=tmp_path / "data")
+    assert {file.name for file in parts.iterdir()} == {file.name for file in (SHIPPED / "parts").iterdir()}
+    for name, (design, submodels) in MODELS.items():
+        model = arglink.load(tmp_path / "out" / name)
+        assert (model.parts.design, model.combiner.submodels) == (design, submodels)
+        links = model.decide(model.read("Marta had a boat. The sale was on Monday."), always_link=True)
+        assert links and all(link.filler and 0 < link.probability < 1 for link in links)
+        assert len(arglink.weights(model).table)
+
+
+def test_a_rebuild_names_a_missing_corpus_before_it_trains(tmp_path):
+    with pytest.raises(arglink.ArglinkError, match="arglink data fetch openroles"):
+        arglink.rebuild(tmp_path / "out", data=tmp_path)
+    assert not (tmp_path / "out").exists()
