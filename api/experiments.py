@@ -1,6 +1,6 @@
 """The experiments that take models and baselines alike."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from .analysis.evaluation.validation import Validation, validate
 from .analysis.experiments.combination import LEARNERS, Combination, run_combination
@@ -41,9 +41,12 @@ def crossval(
 def compare_systems(
     *,
     test: Corpora = (),
+    raw: Corpora = (),
     train: Corpora = (),
     crossval: Corpora = (),
     also_train: Corpora = (),
+    sample: int | None = None,
+    scores: Mapping[str, Corpora] | None = None,
     models: Sequence[System] = SYSTEMS,
     folds: int = 5,
     seed: int = 0,
@@ -54,12 +57,15 @@ def compare_systems(
 
     Args:
         test: Held-out corpora. A system that has weights is scored on them as it is.
-        train: What the systems without weights are fitted to, for `test`.
+        raw: Held-out corpora to score as raw text, as `evaluate_raw` does.
+        train: What the systems without weights are fitted to, for `test` and `raw`.
         crossval: Corpora to score by cross-validation, in which every system is refitted.
         also_train: Corpora that are in every training set of the cross-validation, and are not scored.
+        sample: Train on so many documents of openroles, drawn at random. By default, on all.
+        scores: By a model's name, stored score tables. It takes their documents from them, but for raw text.
         models: The systems. By default, all.
         folds: How many folds the documents are dealt into.
-        seed: Decides the folds and the bootstrap's resamples.
+        seed: Decides the folds, the sample and the bootstrap's resamples.
         timing: Also time each system on one document.
         device: Where the networks run.
 
@@ -72,7 +78,8 @@ def compare_systems(
     """
     return run_comparison(
         [load(model, device=device) for model in models],
-        test=test, train=train, crossval=crossval, also_train=also_train, folds=folds, seed=seed, timing=timing,
+        test=test, raw=raw, train=train, crossval=crossval, also_train=also_train, sample=sample,
+        scores=scores or {}, folds=folds, seed=seed, timing=timing,
     )  # fmt: skip
 
 

@@ -14,6 +14,8 @@ NAMES = (
     "gerber-chai",
     "feizabadi-pado",
     "dense",
+    "model3",
+    "pointer-reader",
 )
 
 

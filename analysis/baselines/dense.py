@@ -7,12 +7,10 @@ from math import log2
 import numpy as np
 import pandas as pd
 import torch
-from scipy.sparse import csr_matrix
 from torch import Tensor
 from torch.nn import functional
 
 from ...annotate.syntax.tree import marker, paths
-from ...data.errors import ArglinkError
 from ...ensemble.combiner.combiner import against_none
 from ...ensemble.table import role_starts
 from ...submodels.features.syntax import syntactic_context
@@ -20,13 +18,26 @@ from ...submodels.gap import Gap
 from .features import binned, feature_column, matrix, searched, vocabulary
 from .indexed import IndexedDiscourse
 from .linear import by_corpus
+from .networks import (
+    ABSENT,
+    Draw,
+    Schedule,
+    Train,
+    adapted,
+    check_fillers,
+    jointly_then_alone,
+    link_losses,
+    network_of,
+    seeded,
+    stored,
+)
 from .protocol import OUT, Baseline, Weights
 
 WIDTH, BATCH, DROPOUT, DECAY = 32, 64, 0.3, 5.0
 JOINT, TUNING = (6, 0.005), (2, 0.002)
 """The epochs and learning rate on all corpora together, and then on each alone."""
-UNLINKED = 2
-"""Each epoch draws so many roles with no filler for each that has one, and weighs them to stand for all."""
+FEW = 400
+"""With more links than this, the weight decay falls in proportion, as the weight of a prior would."""
 LAYERS = ("input", "hidden", "hidden bias", "output", "output bias")
 
 Network = list[Tensor]
@@ -90,71 +101,62 @@ def forward(network: Network, inputs: Tensor, training: bool = False) -> Tensor:
 
 
 def learn(table: pd.DataFrame) -> Weights:
-    if not (table["credit"] > 0).any():
-        raise ArglinkError("there is nothing to learn from: no role has a gold filler among its candidates")
+    check_fillers(table)
     rows = table[searched(table)]
-    names, starts = vocabulary(rows, shared=True), role_starts(rows)
-    roles = np.split(np.arange(len(rows)), starts[1:])
-    indicators, credit = matrix(rows, names), rows["credit"].to_numpy(np.float32)
-    corpora = rows["corpus"].to_numpy()[starts]
-    with torch.random.fork_rng([]), torch.enable_grad():
-        torch.manual_seed(0)
-        joint = [
+    names, corpora = vocabulary(rows, shared=True), rows["corpus"].to_numpy()[role_starts(rows)]
+    links = np.count_nonzero(np.add.reduceat(rows["credit"].to_numpy(), role_starts(rows)))
+    joint, alone = (Schedule(*stage, DECAY * min(1, FEW / links)) for stage in (JOINT, TUNING))
+    with seeded():
+        layers = [
             torch.randn(len(names), WIDTH) * 0.02,
             torch.randn(WIDTH, WIDTH) * WIDTH**-0.5,
             torch.zeros(WIDTH),
             torch.randn(WIDTH) * WIDTH**-0.5,
-            torch.tensor([np.log(credit.mean())], dtype=torch.float32),
+            torch.tensor([np.log(rows["credit"].mean())], dtype=torch.float32),
         ]
-        networks = {"": _train(joint, indicators, credit, roles, *JOINT)}
-        for corpus in sorted(set(corpora)) if len(set(corpora)) > 1 else ():
-            own = [role for role, name in zip(roles, corpora) if name == corpus]
-            networks[corpus] = _train(networks[""], indicators, credit, own, *TUNING)
-    layers = {f"{c}/{name}": t.numpy() for c, network in networks.items() for name, t in zip(LAYERS, network)}
-    return {"features": names, **layers}
+        start = {name: layer.numpy() for name, layer in zip(LAYERS, layers)}
+        networks = jointly_then_alone(_trainer(rows, names), start, corpora, joint, alone)
+    return {"features": names, **stored(networks)}
 
 
-def _train(
-    start: Network,
-    indicators: csr_matrix,
-    credit: np.ndarray,
-    roles: list[np.ndarray],
-    epochs: int,
-    rate: float,
-) -> Network:
-    """The loss is the likelihood of the candidates, summed by their credit, or of no link."""
-    network, rng = [layer.clone().requires_grad_() for layer in start], np.random.default_rng(0)
-    optimiser = torch.optim.AdamW(network[:-1], rate, weight_decay=DECAY)
-    optimiser.add_param_group({"params": network[-1:], "weight_decay": 0})
-    linked = np.array([credit[role].any() for role in roles])
-    others = np.flatnonzero(~linked)
-    drawn = min(UNLINKED * int(linked.sum()), len(others))
-    counts = torch.tensor(np.where(linked, 1, len(others) / max(drawn, 1)), dtype=torch.float32)
-    for epoch in range(epochs):
-        for group in optimiser.param_groups:
-            group["lr"] = rate * (1 - epoch / epochs)
-        order = rng.permutation(np.append(np.flatnonzero(linked), rng.choice(others, drawn, replace=False)))
-        for first in range(0, len(order), BATCH):
-            batch = order[first : first + BATCH]
-            rows, sizes = np.concatenate([roles[n] for n in batch]), [len(roles[n]) for n in batch]
-            features = indicators[rows]
-            inputs = torch.from_numpy(features @ network[0].detach().numpy()).requires_grad_()
-            losses = _losses(forward(network, inputs, training=True), torch.from_numpy(credit[rows]), sizes)
-            optimiser.zero_grad()
-            (losses @ counts[batch] / BATCH).backward()
-            network[0].grad = torch.from_numpy(
-                features.T @ np.asarray(inputs.grad)
-            )  # scipy's product is faster
-            optimiser.step()
-    return [layer.detach() for layer in network]
+def adapt(start: Weights, table: pd.DataFrame) -> Weights:
+    rows, tuning = table[searched(table)], Schedule(*TUNING, 0)
+    train, corpora = _trainer(rows, start["features"]), rows["corpus"].to_numpy()[role_starts(rows)]
+    with seeded():
+        return adapted(start, jointly_then_alone(train, network_of(start, ""), corpora, tuning, tuning))
+
+
+def _trainer(rows: pd.DataFrame, names: np.ndarray) -> Train:
+    starts = role_starts(rows)
+    roles = np.split(np.arange(len(rows)), starts[1:])
+    indicators, credit = matrix(rows, names), rows["credit"].to_numpy(np.float32)
+    linked = np.add.reduceat(credit, starts) > 0
+
+    def train(start: Weights, chosen: np.ndarray, schedule: Schedule) -> Weights:
+        network = [torch.tensor(start[name], requires_grad=True) for name in LAYERS]
+        draw = Draw(linked, chosen)
+        optimiser = torch.optim.AdamW(network[:-1], weight_decay=schedule.decay, fused=True)
+        optimiser.add_param_group({"params": network[-1:], "weight_decay": 0})
+        for order in draw.epochs(optimiser, schedule):
+            for first in range(0, len(order), BATCH):
+                batch = order[first : first + BATCH]
+                taken, sizes = np.concatenate([roles[n] for n in batch]), [len(roles[n]) for n in batch]
+                features = indicators[taken]
+                inputs = torch.from_numpy(features @ network[0].detach().numpy()).requires_grad_()
+                losses = _losses(forward(network, inputs, True), torch.from_numpy(credit[taken]), sizes)
+                optimiser.zero_grad()
+                (losses @ draw.counts[batch] / BATCH).backward()
+                network[0].grad = torch.from_numpy(features.T @ np.asarray(inputs.grad))  # scipy's is faster
+                optimiser.step()
+        return {name: layer.detach().numpy() for name, layer in zip(LAYERS, network)}
+
+    return train
 
 
 def _losses(scores: Tensor, credit: Tensor, sizes: list[int]) -> Tensor:
     real = torch.arange(max(sizes)) < torch.tensor(sizes)[:, None]
-    grid = functional.pad(torch.full(real.shape, -1e4).masked_scatter(real, scores), (0, 1))
-    right = torch.zeros(real.shape).masked_scatter(real, credit)
-    right = torch.cat([right, (right.sum(1, keepdim=True) == 0).float()], 1)
-    return grid.logsumexp(1) - (grid + right.log()).logsumexp(1)
+    grid = torch.full(real.shape, ABSENT).masked_scatter(real, scores)
+    return link_losses(grid, torch.zeros(real.shape).masked_scatter(real, credit))
 
 
 def assess(weights: Weights, table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
@@ -166,4 +168,4 @@ def assess(weights: Weights, table: pd.DataFrame) -> tuple[np.ndarray, np.ndarra
     return scores, against_none(scores, role_starts(table))[0]
 
 
-BASELINE = Baseline("dense", columns, assess, learn)
+BASELINE = Baseline("dense", columns, assess, learn, adapt)

@@ -1,12 +1,15 @@
 """A baseline with its weights and thresholds: what makes the decisions."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from ...data.corpora.splits import OPEN
 from ...data.errors import ArglinkError
+from ...data.files import digest
 from ...data.formats.isrl import twin
 from ...ensemble.combiner.combiner import best_rows
 from ...ensemble.table import role_starts
@@ -15,7 +18,9 @@ from .features import RIGHT, searched
 from .protocol import Baseline, Weights
 
 INNER_FOLDS = 3
-OWN_COLUMNS = ["features", "score", "wanted"]
+HELD_OUT = 8
+"""Of the model-labelled documents, one in so many is kept out of the weights, for the threshold."""
+OWN_COLUMNS = ["features", "passage", "score", "wanted"]
 FITTING_COLUMNS = ["corpus", "document", "gap", "candidate", "recoverable", "credit"]
 EVEN = 0.5
 
@@ -48,24 +53,64 @@ class Fitted:
         return rows.assign(linked=(rows["candidate"] >= 0) & (rows["probability"] >= least))
 
 
-def fit_baseline(baseline: Baseline, table: pd.DataFrame) -> Fitted:
-    """Weights from the whole table, and for each corpus the threshold with the best F1 over inner folds."""
-    if baseline.learn is None:
-        return Fitted(baseline)
-    table = table.filter([*FITTING_COLUMNS, *OWN_COLUMNS])
-    whole, own, general = Fitted(baseline, baseline.learn(table)), [], []
-    folds = _inner_folds(table)
+class BaselineLearner:
+    """Fits a baseline to tables. One that can adapt learns from the model-labelled corpus first, and then the others.
+
+    The last such pretraining is kept, so that the folds of a cross-validation share it.
+    """
+
+    def __init__(self, baseline: Baseline) -> None:
+        self.baseline = baseline
+        self._pretrained: dict[str, Fitted] = {}
+
+    def __call__(self, table: pd.DataFrame) -> Fitted:
+        baseline = self.baseline
+        if baseline.learn is None:
+            return Fitted(baseline)
+        table = table.filter([*FITTING_COLUMNS, *OWN_COLUMNS])
+        first = (table["corpus"] == OPEN).to_numpy()
+        if baseline.adapt is None or not first.any() or not _right(table[first]).any():
+            return _fit(baseline, baseline.learn, table)
+        start, rest = self._pretrain(baseline.learn, table[first]), table[~first]
+        if not _right(rest).any():
+            general = dict.fromkeys(rest["corpus"].unique(), start.thresholds[""])
+            return Fitted(baseline, start.weights, {**general, **start.thresholds})
+        tuned = _fit(baseline, partial(baseline.adapt, start.weights), rest, general=False)
+        return Fitted(baseline, tuned.weights, {**tuned.thresholds, **start.thresholds})
+
+    def _pretrain(self, learn: Callable[[pd.DataFrame], Weights], table: pd.DataFrame) -> Fitted:
+        """One fit, without the documents that then give the threshold."""
+        labels = table[["document", "gap", "candidate", "credit"]]
+        key = digest(pd.util.hash_pandas_object(labels, index=False).to_numpy().tobytes())
+        if key not in self._pretrained:
+            folds = _inner_folds(table, HELD_OUT)
+            seen, unseen = (table[~folds[0]], table[folds[0]]) if folds else (table, table)
+            weights = learn(seen)
+            cut = best_cut(Fitted(self.baseline, weights).decide(unseen))
+            self._pretrained = {key: Fitted(self.baseline, weights, {"": cut, OPEN: cut})}
+        return self._pretrained[key]
+
+
+def _fit(
+    baseline: Baseline, learn: Callable[[pd.DataFrame], Weights], table: pd.DataFrame, *, general: bool = True
+) -> Fitted:
+    """Weights from the whole table, and for each corpus the threshold with the best F1 over inner folds.
+
+    Without `general`, the threshold for other text is not worth a run of the weights that serve such text.
+    """
+    whole, own, others = Fitted(baseline, learn(table)), [], []
+    folds = _inner_folds(table, INNER_FOLDS)
     for held_out in folds or [np.ones(len(table), bool)]:
-        system = Fitted(baseline, baseline.learn(table[~held_out])) if folds else whole
+        system = Fitted(baseline, learn(table[~held_out])) if folds else whole
         own.append(system.decide(table[held_out]))
         adapted = any(name.partition("/")[0] for name in system.weights if "/" in name)
-        general.append(system.decide(pooled(table[held_out])) if adapted else own[-1])
+        others.append(system.decide(pooled(table[held_out])) if adapted and general else own[-1])
     by_corpus = {
         str(corpus): best_cut(rows)
         for corpus, rows in pd.concat(own).groupby("corpus")
         if (rows["credit"] * rows["probability"]).any()
     }
-    overall = best_cut(pd.concat(general))
+    overall = best_cut(pd.concat(others))
     thresholds = dict.fromkeys(table["corpus"].unique(), overall) | by_corpus | {"": overall}
     return Fitted(baseline, whole.weights, thresholds)
 
@@ -84,13 +129,18 @@ def pooled(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(corpus="", document=table["corpus"] + "/" + table["document"])
 
 
-def _inner_folds(table: pd.DataFrame) -> list[np.ndarray]:
+def _inner_folds(table: pd.DataFrame, folds: int) -> list[np.ndarray]:
     """Each fold's rows; no folds if there is one document, or if a fold would leave nothing to learn from."""
     documents = {
         (corpus, twin(name)) for corpus, name in table[["corpus", "document"]].drop_duplicates().to_numpy()
     }
     if len(documents) < 2:
         return []
-    numbers = assign_folds(table, min(INNER_FOLDS, len(documents)))
-    right = (table["credit"].to_numpy() >= RIGHT) & searched(table)
+    numbers, right = assign_folds(table, min(folds, len(documents))), _right(table)
     return [numbers == fold for fold in np.unique(numbers)] if len(np.unique(numbers[right])) > 1 else []
+
+
+def _right(table: pd.DataFrame) -> np.ndarray:
+    """The right candidates that the baseline considers."""
+    right = table["credit"].to_numpy() >= RIGHT
+    return right & searched(table) if "features" in table else right

@@ -5,6 +5,7 @@ from math import log2
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_matrix, hstack
 
 from ...annotate.syntax.tree import child, marker
 from ...data.document import Mention
@@ -20,14 +21,14 @@ COST = 0.1
 
 
 def describe(indexed: IndexedDiscourse, gap: Gap) -> list[list[str]]:
-    common = _filler_independent(indexed, gap)
+    common = filler_independent(indexed, gap)
     return [
         [*common, *_of_chain(indexed, gap, found.entity, near)] if near else []
         for found, near in zip(gap.candidates, indexed.free_window(gap))
     ]
 
 
-def _filler_independent(indexed: IndexedDiscourse, gap: Gap) -> list[str]:
+def filler_independent(indexed: IndexedDiscourse, gap: Gap) -> list[str]:
     document, role, word = indexed.document, gap.role.name, indexed.document.parse[gap.token]
     slot = indexed.discourse.lexicon.slot(gap.role.roleset, role)
     following = document.parse[gap.token + 1].tag if gap.token + 1 < len(document.words) else ""
@@ -90,14 +91,28 @@ def columns(indexed: IndexedDiscourse, gaps: Sequence[Gap]) -> dict[str, np.ndar
 
 
 def learn(table: pd.DataFrame) -> Weights:
-    from sklearn.linear_model import LogisticRegression  # predicting needs none of it
-
     rows, right = examples(table)
     names = vocabulary(rows, shared=True)
-    fitted = LogisticRegression(C=COST, solver="newton-cg", tol=1e-5).fit(
-        matrix(rows, names).astype(float), right
+    return {"features": names, "/linear": _regression(matrix(rows, names), right)}
+
+
+def adapt(start: Weights, table: pd.DataFrame) -> Weights:
+    """A second regression, which has the first one's score as one more feature. It serves all the table's corpora."""
+    rows, right = examples(table)
+    indicators, first = matrix(rows, start["features"]), start["/linear"][:-1]
+    *own, scale, bias = _regression(
+        hstack([indicators, csr_matrix(indicators @ first[:, None])], "csr"), right
     )
-    return {"features": names, "/linear": np.append(fitted.coef_[0], fitted.intercept_)}
+    vector = np.append(scale * first + own, bias)
+    return start | {f"{corpus}/linear": vector for corpus in table["corpus"].unique()}
 
 
-BASELINE = Baseline("gerber-chai", columns, assess_linear, learn)
+def _regression(inputs: csr_matrix, right: np.ndarray) -> np.ndarray:
+    """The weights, and then the bias."""
+    from sklearn.linear_model import LogisticRegression  # predicting needs none of it
+
+    fitted = LogisticRegression(C=COST, solver="newton-cg", tol=1e-5).fit(inputs.astype(float), right)
+    return np.append(fitted.coef_[0], fitted.intercept_)
+
+
+BASELINE = Baseline("gerber-chai", columns, assess_linear, learn, adapt)

@@ -1,7 +1,6 @@
 """A baseline as a model that links documents, and the folder that stores a trained one."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,14 +16,14 @@ from ...ensemble.constructions import Taxonomy
 from ...ensemble.linker import Linker
 from ...ensemble.links import Link, make_links, with_descriptions
 from ...ensemble.manifest import manifest
-from ...ensemble.parts import Parts
+from ...ensemble.parts import MODELS, Parts
 from ...ensemble.settings import Settings, Threshold, as_threshold
 from ...ensemble.training.corpora import Corpora
 from ...ensemble.training.folds import Learner
 from ...submodels.discourse import Discourse
 from ...submodels.protocol import Submodel
 from . import NAMES, baseline
-from .fitted import Fitted, fit_baseline
+from .fitted import BaselineLearner, Fitted
 from .knowledge import knowledge_digest
 from .tables import corpus_tables, document_table
 
@@ -90,7 +89,7 @@ class BaselineModel(Linker):
 
     def learner(self, submodels: Sequence[Submodel] = ()) -> Learner:
         refuse_additions(self.name, submodels)
-        return partial(fit_baseline, self.baseline)
+        return BaselineLearner(self.baseline)
 
     @classmethod
     def labelled_tables(
@@ -113,7 +112,10 @@ class BaselineModel(Linker):
         return self.refit(self.labelled_table(corpora), name)
 
     def refit(self, table: pd.DataFrame, name: str) -> Self:
-        model = type(self)(name, fit_baseline(self.baseline, table), self.parts, device=self.device)
+        return self.with_weights(BaselineLearner(self.baseline)(table), name)
+
+    def with_weights(self, fitted: Fitted, name: str) -> Self:
+        model = type(self)(name, fitted, self.parts, device=self.device)
         model.asked_precision, model.scorer = self.asked_precision, self.scorer
         return model
 
@@ -146,8 +148,8 @@ def refuse_additions(name: str, submodels: Sequence[Submodel], taxonomy: Taxonom
 
 
 def named_baseline(name: str, device: str = "cpu") -> BaselineModel:
-    """On the shipped annotator."""
-    return BaselineModel(name, Fitted(baseline(name)), Parts(), device=device)
+    """On the shipped annotator, with the candidates of the shipped models."""
+    return BaselineModel(name, Fitted(baseline(name)), Parts(design=MODELS["default"][0]), device=device)
 
 
 def load_baseline(folder: Path, device: str = "cpu") -> BaselineModel:

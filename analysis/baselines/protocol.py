@@ -28,6 +28,8 @@ class Baseline:
     """For each row, a score that ranks a role's candidates, and a probability that decides on the link."""
     learn: Callable[[pd.DataFrame], Weights] | None = None
     """From a table with gold labels. A rule has nothing to learn."""
+    adapt: Callable[[Weights, pd.DataFrame], Weights] | None = None
+    """Weights that `learn` gave, with further ones for each corpus of a table, which start from them."""
 
 
 class Ranking(NamedTuple):

@@ -1,11 +1,13 @@
 """The table of roles and candidates, with each baseline's own columns in place of the submodels'."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
+from ...data.document import Document
 from ...data.errors import ArglinkError
+from ...data.formats.isrl import Answers
 from ...ensemble.description import describe
 from ...ensemble.table import with_answers
 from ...ensemble.table_maker import TableMaker
@@ -28,8 +30,14 @@ def corpus_tables(corpora: Corpora, scorer: TableMaker, baselines: Sequence[Base
     for path in paths_of(corpora):
         if path.suffix == ".parquet":
             raise ArglinkError(f"{path}: a stored table has no text for a baseline to read; give the corpus")
+    return document_tables(labelled_documents(corpora), scorer, baselines)
+
+
+def document_tables(
+    documents: Iterable[tuple[Document, Answers]], scorer: TableMaker, baselines: Sequence[Baseline]
+) -> list[pd.DataFrame]:
     shared, own = [], []
-    for document, answers in labelled_documents(corpora):
+    for document, answers in documents:
         discourse = scorer.discourse(document, cache=True)
         indexed, gaps = IndexedDiscourse(discourse, shipped_knowledge()), discourse.gaps()
         shared.append(with_answers(describe(discourse, gaps), answers))

@@ -1,9 +1,7 @@
 """Every system on the same footing: one table of scores, paired tests and times."""
 
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from time import process_time
 from typing import Any
 
@@ -13,13 +11,18 @@ from ...data.document import Document
 from ...data.errors import ArglinkError
 from ...data.formats.isrl import read_corpus
 from ...data.progress import track
-from ...ensemble.linker import Linker, labelled_tables
-from ...ensemble.table import signature_on
-from ...ensemble.training.corpora import Corpora, join_tables, paths_of
+from ...ensemble.combiner.combiner import Decider
+from ...ensemble.linker import Linker
+from ...ensemble.table import signature_on, submodel_columns
+from ...ensemble.training.corpora import Corpora, paths_of
 from ...ensemble.training.folds import check_apart, held_out_decisions
+from ..baselines.fitted import OWN_COLUMNS, Fitted, pooled
+from ..baselines.model import BaselineModel
 from ..evaluation.outcomes import decision_outcomes
 from ..evaluation.scoring import SETTINGS, compare, score
+from .sets import Sets, with_unlisted
 
+RAW = "raw text"
 DECISION_COLUMNS = [
     *(
         "corpus",
@@ -52,59 +55,83 @@ def run_comparison(
     models: Sequence[Linker],
     *,
     test: Corpora,
+    raw: Corpora,
     train: Corpora,
     crossval: Corpora,
     also_train: Corpora,
+    sample: int | None,
+    scores: Mapping[str, Corpora],
     folds: int,
     seed: int,
     timing: bool,
 ) -> Results:
     """The work of `arglink.compare_systems`."""
-    if not test and not crossval:
+    if not (test or raw or crossval):
         raise ArglinkError(
             "there is nothing to score: give a corpus to test on, or one to cross-validate over"
         )
     _share_annotators(models)
-    for model in models:
-        if test and not train and model.decider is None:
-            raise ArglinkError(f"{model.name} has no weights: give the corpora to train it on")
-    parts = {
-        "test": test,
-        "train": test and train,
-        "crossval": crossval,
-        "also_train": crossval and also_train,
-    }
-    documents = [d for path in paths_of(crossval or test) for d in read_corpus(path)] if timing else []
+    untrained = [model for model in models if model.decider is None] if test or raw else []
+    if untrained and not train:
+        raise ArglinkError(f"{untrained[0].name} has no weights: give the corpora to train it on")
+    learning = [model for model in models if _learns(model)] if crossval else []
+    sets = Sets(models, sample, seed, scores)
+    sets.want(test, "scored", models)
+    sets.want(raw, "raw", models)
+    sets.want(crossval, "scored", models)
+    sets.want(train, "training", untrained)
+    sets.want(also_train, "training", learning)
+    documents = [d for path in paths_of(crossval or test or raw) for d in read_corpus(path)] if timing else []
     found, ready = [], []
-    for model, tables in track(zip(models, _read(parts, models)), "systems", len(models)):
+    for model in track(models, "systems"):
         system, learn = model.decider, model.learner()
-        if test:
-            if train:
-                check_apart(tables["train"], tables["test"])
-            system = system or learn(tables["train"])
-            found.append(
-                (
-                    model,
-                    "test",
-                    signature_on(tables["test"], model.signature),
-                    system.decide(tables["test"]).assign(fold=-1),
-                )
-            )
+        held_out = {"test": _lean(sets.table(test, "scored", model))} if test else {}
+        held_out |= {RAW: _lean(sets.table(raw, "raw", model))} if raw else {}
+        if model in untrained:
+            training = _lean(sets.table(train, "training", model))
+            for table in held_out.values():
+                check_apart(training, table)
+            system = learn(training)
+        for protocol, table in held_out.items():
+            assert system is not None
+            rows = system.decide(table) if protocol == "test" else _decide_raw(system, table, raw)
+            found.append((model, protocol, signature_on(table, model.signature), rows.assign(fold=-1)))
         if crossval:
-            table, extra = tables["crossval"], tables.get("also_train")
-            held_out = held_out_decisions(table, learn, folds=folds, seed=seed, also_train=extra)
-            found.append((model, f"{folds}-fold", signature_on(table, model.signature), held_out))
-        if timing:
-            ready.append(
-                model if model.decider else model.refit(tables["train" if test else "crossval"], model.name)
+            table = _lean(sets.table(crossval, "scored", model))
+            extra = (
+                _lean(sets.table(also_train, "training", model)) if also_train and model in learning else None
             )
-    scores = pd.DataFrame(_score_rows(found, seed))
+            rows = held_out_decisions(table, learn, folds=folds, seed=seed, also_train=extra)
+            found.append((model, f"{folds}-fold", signature_on(table, model.signature), rows))
+            if timing and system is None:
+                system = learn(table)
+        if isinstance(model, BaselineModel) and isinstance(system, Fitted):
+            model = model.with_weights(system, model.name)
+        ready.append(model)
+    measured = pd.DataFrame(_score_rows(found, seed))
     if timing:
-        scores["time"] = scores["system"].map(time_ratios(ready, documents))
+        measured["time"] = measured["system"].map(time_ratios(ready, documents))
     decisions = [
         rows[DECISION_COLUMNS].assign(system=m.name, protocol=protocol) for m, protocol, _, rows in found
     ]
-    return Results(scores, pd.concat(decisions, ignore_index=True)[["system", "protocol", *DECISION_COLUMNS]])
+    return Results(
+        measured, pd.concat(decisions, ignore_index=True)[["system", "protocol", *DECISION_COLUMNS]]
+    )
+
+
+def _learns(model: Linker) -> bool:
+    return not isinstance(model, BaselineModel) or model.baseline.learn is not None
+
+
+def _lean(table: pd.DataFrame) -> pd.DataFrame:
+    """Without the columns that nothing here reads, which every fold would copy."""
+    return table.filter(dict.fromkeys([*DECISION_COLUMNS, "gap", *OWN_COLUMNS, *submodel_columns(table)]))
+
+
+def _decide_raw(system: Decider, table: pd.DataFrame, corpora: Corpora) -> pd.DataFrame:
+    """As `arglink.evaluate_raw` does: by the weights for text of no corpus. A role that is not listed is missed."""
+    rows = system.decide(pooled(table))
+    return with_unlisted(rows.assign(**table.loc[rows.index, ["corpus", "document"]]), corpora)
 
 
 def time_ratios(models: Sequence[Linker], documents: Sequence[Document]) -> dict[str, float]:
@@ -134,20 +161,6 @@ def _share_annotators(models: Sequence[Linker]) -> None:
         model.scorer = firsts.setdefault(
             (model.parts.folder.resolve(), model.parts.design, model.device), model
         ).scorer
-
-
-def _read(parts: dict[str, Corpora], models: Sequence[Linker]) -> Iterator[dict[str, pd.DataFrame]]:
-    """For each model, the table of each part that is given. A folder that is in several parts is read once."""
-    paths = {
-        part: [Path(os.path.abspath(p)) for p in paths_of(given)] for part, given in parts.items() if given
-    }
-    distinct = dict.fromkeys(path for some in paths.values() for path in some)
-    tables = {path: labelled_tables(path, models) for path in distinct}
-    for path, (table, *_) in tables.items():
-        if table.empty:
-            raise ArglinkError(f"{path}: lists no roles")
-    for number in range(len(models)):
-        yield {part: join_tables([tables[path][number] for path in some]) for part, some in paths.items()}
 
 
 def _score_rows(

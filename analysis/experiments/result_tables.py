@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ..output.export import one_line
+from ..weights.selection import MODEL_LABELLED
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -13,6 +14,14 @@ if TYPE_CHECKING:
 LEVEL = 0.05
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7")
 """Okabe and Ito's, which colour-blind readers can tell apart."""
+
+
+def comparison_text(scores: pd.DataFrame) -> str:
+    """The table of a comparison, and under it each place where the first system is not the best."""
+    own = scores["corpus"].map(lambda names: any(name in MODEL_LABELLED for name in names.split("+")))
+    marked = scores.assign(corpus=scores["corpus"].mask(own, scores["corpus"] + " (model-labelled)"))
+    table = markdown(marked, ["system"], ["corpus", "protocol", "setting"])
+    return table + "".join(f"\n{line}\n" for line in ahead(marked))
 
 
 def markdown(scores: pd.DataFrame, rows: Sequence[str], columns: Sequence[str]) -> str:

@@ -1,5 +1,6 @@
 """`arglink compare` and `arglink combine`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -16,10 +17,14 @@ FoldsOption = Annotated[int, typer.Option(min=2, help="Folds of documents in cro
 def compare(
     out: OutOption,
     test: Annotated[
-        Folders, typer.Option(help="A held-out corpus to score. Repeatable, as are the next four.")
+        Folders, typer.Option(help="A held-out corpus to score. Repeatable, as are the next six.")
+    ] = None,
+    raw: Annotated[
+        Folders,
+        typer.Option(help="A held-out corpus to score as raw text: each system finds the roles itself."),
     ] = None,
     train: Annotated[
-        Folders, typer.Option(help="What models without weights learn from, for --test.")
+        Folders, typer.Option(help="What models without weights learn from, for --test and --raw.")
     ] = None,
     crossval: Annotated[Folders, typer.Option(help="A corpus to score by cross-validation.")] = None,
     also_train: Annotated[
@@ -27,6 +32,15 @@ def compare(
     ] = None,
     model: Annotated[
         list[str] | None, typer.Option(help="The systems, tested against the first; by default, all.")
+    ] = None,
+    scores: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="MODEL=FILE", help="A stored score table, whose documents MODEL need not score."
+        ),
+    ] = None,
+    sample: Annotated[
+        int | None, typer.Option(min=1, help="Train on so many documents of openroles; by default, on all.")
     ] = None,
     folds: FoldsOption = 5,
     seed: SeedOption = 0,
@@ -40,7 +54,7 @@ def compare(
 
     Without --train, --crossval and --also-train, these are the standard ones from the folder of corpora.
     """
-    from ..analysis.experiments.result_tables import ahead, markdown
+    from ..analysis.experiments.result_tables import comparison_text
     from ..analysis.output.export import export
     from ..data.files import write_text
     from ..experiments import compare_systems
@@ -48,18 +62,18 @@ def compare(
 
     if not (train or crossval or also_train):
         train, crossval, also_train = _standard_corpora(data)
-    elif train and not test:
-        raise ArglinkError("--train serves --test; to add a corpus to each fold, use --also-train")
+    elif train and not (test or raw):
+        raise ArglinkError("--train serves --test and --raw; to add a corpus to each fold, use --also-train")
     elif also_train and not crossval:
         raise ArglinkError("--also-train serves --crossval; to train for --test, use --train")
+    stored = _by_model(scores or ())
     _make_folder(out)
     results = compare_systems(
-        test=test or (), train=train or (), crossval=crossval or (), also_train=also_train or (),
-        models=with_plugins(model or SYSTEMS, plugin or (), device, precision), folds=folds, seed=seed, timing=timing,
-        device=device,
+        test=test or (), raw=raw or (), train=train or (), crossval=crossval or (), also_train=also_train or (),
+        models=with_plugins(model or SYSTEMS, plugin or (), device, precision), sample=sample, scores=stored,
+        folds=folds, seed=seed, timing=timing, device=device,
     )  # fmt: skip
-    text = markdown(results.scores, ["system"], ["corpus", "protocol", "setting"])
-    text += "".join(f"\n{line}\n" for line in ahead(results.scores))
+    text = comparison_text(results.scores)
     export(results.scores, out / "scores.csv")
     export(results.decisions, out / "decisions.csv")
     write_text(out / "table.md", text)
@@ -117,14 +131,25 @@ def combine(
 
 
 def _standard_corpora(data: Path | None) -> tuple[list[Path], list[Path], list[Path]]:
-    """What the shipped models are trained on; all of msamr-open; SemEval's training split."""
-    from ..data.corpora.splits import people_corpora
+    """The training splits; all of msamr-open; the training splits of the other corpora."""
+    from ..data.corpora.splits import open_corpus, people_corpora
     from ..data.files import data_folder
     from ..data.location import locate
 
-    train, msamr = people_corpora(data_folder(data)), locate(data_folder(data), "msamr-open") / "data"
+    data = data_folder(data)
+    train, msamr = [open_corpus(data, "train"), *people_corpora(data)], locate(data, "msamr-open") / "data"
     folded = [msamr / split / "msamr" for split in ("train", "validation", "test")]
     return train, folded, [corpus for corpus in train if corpus not in folded]
+
+
+def _by_model(pairs: Sequence[str]) -> dict[str, list[str]]:
+    files: dict[str, list[str]] = {}
+    for pair in pairs:
+        name, _, file = pair.partition("=")
+        if not (name and file):
+            raise ArglinkError(f"--scores takes MODEL=FILE, such as default=table.parquet, and not {pair!r}")
+        files.setdefault(name, []).append(file)
+    return files
 
 
 def _make_folder(out: Path) -> None:

@@ -54,7 +54,8 @@ def annotate(document):
         "predicates": tuple(predicates),
         "entities": tuple(map(tuple, chains.values())),
     }
-    return Discourse(replace(document, **layers), torch.zeros(len(syntax), 0), LEXICON, Embeddings())
+    vectors = Embeddings().embeddings(document.words).half()
+    return Discourse(replace(document, **layers), vectors, LEXICON, Embeddings())
 
 
 def telegram(text, *roles):
@@ -89,6 +90,6 @@ def use_as_annotator(monkeypatch, folder):
     folder.mkdir()
     for name in ANNOTATION:
         Parts(folder).file(name).touch()
-    monkeypatch.setattr(model, "Parts", lambda: Parts(folder))
+    monkeypatch.setattr(model, "Parts", lambda design: Parts(folder))
     monkeypatch.setattr(TableMaker, "annotator", SimpleNamespace(tokenise=lambda text, id: telegram(text)))
     monkeypatch.setattr(TableMaker, "discourse", lambda self, document, cache=False: annotate(document))

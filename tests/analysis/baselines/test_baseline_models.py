@@ -15,7 +15,7 @@ from arglink.analysis.baselines import NAMES, feizabadi_pado
 from arglink.analysis.baselines.fitted import best_cut
 from arglink.data.formats.isrl import read_corpus
 
-LEARNERS = ["gerber-chai", "feizabadi-pado", "dense"]
+LEARNERS = ["gerber-chai", "feizabadi-pado", "dense", "model3", "pointer-reader"]
 
 
 @pytest.fixture
@@ -118,7 +118,7 @@ def test_what_cannot_be_done_says_why(meals, tmp_path):
         arglink.crossval(tmp_path / "table.parquet", "impar")
     with pytest.raises(ArglinkError, match="no combiner to take"):
         arglink.load("impar", taxonomy=str)
-    with pytest.raises(ArglinkError, match="nor one of default, model1, recency"):
+    with pytest.raises(ArglinkError, match="nor one of default, .*model1, recency"):
         arglink.load("impair")
     with pytest.raises(ArglinkError, match="from 0 to 1"):
         arglink.load("impar").decide(telegram("judge run."), threshold=2)
