@@ -16,10 +16,11 @@ from ...ensemble.constructions import Taxonomy
 from ...ensemble.linker import Linker
 from ...ensemble.links import Link, make_links, with_descriptions
 from ...ensemble.manifest import manifest
-from ...ensemble.parts import MODELS, Parts
+from ...ensemble.parts import Parts
 from ...ensemble.settings import Settings, Threshold, as_threshold
 from ...ensemble.training.corpora import Corpora
 from ...ensemble.training.folds import Learner
+from ...submodels.catalogue import TUNED
 from ...submodels.discourse import Discourse
 from ...submodels.protocol import Submodel
 from . import NAMES, baseline
@@ -149,7 +150,7 @@ def refuse_additions(name: str, submodels: Sequence[Submodel], taxonomy: Taxonom
 
 def named_baseline(name: str, device: str = "cpu") -> BaselineModel:
     """On the shipped annotator, with the candidates of the shipped models."""
-    return BaselineModel(name, Fitted(baseline(name)), Parts(design=MODELS["default"][0]), device=device)
+    return BaselineModel(name, Fitted(baseline(name)), Parts(design=TUNED), device=device)
 
 
 def load_baseline(folder: Path, device: str = "cpu") -> BaselineModel:

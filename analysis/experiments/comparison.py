@@ -159,7 +159,7 @@ def _share_annotators(models: Sequence[Linker]) -> None:
         )
     for model in models:
         model.scorer = firsts.setdefault(
-            (model.parts.folder.resolve(), model.parts.design, model.device), model
+            (model.parts.folder.resolve(), model.parts.design, model.device, model.asked_precision), model
         ).scorer
 
 

@@ -71,38 +71,36 @@ class Sets:
     def _read(self, path: Path, use: Use, models: Sequence[Linker]) -> dict[Linker, pd.DataFrame]:
         if path.suffix == ".parquet":
             return dict(zip(models, labelled_tables(path, models)))
-        files = sampled(label_files(path), self.sample if use == "training" else None, self.seed)
+        names = [file.stem for file in label_files(path)]
+        chosen = sampled(names, self.sample if use == "training" else None, self.seed)
         found: dict[Linker, pd.DataFrame] = {}
         groups = defaultdict(list)
         for model in models:
             if has_combiner(model):
-                found[model] = self._scored(model, files, use)
+                found[model] = self._scored(model, path, chosen, use)
             elif isinstance(model, BaselineModel):
                 groups[model.scorer].append(model)
         for scorer, group in groups.items():
-            documents = _prepared(files, use, group[0])
+            documents = _prepared(path, chosen, use, group[0])
             found |= zip(group, document_tables(documents, scorer, [model.baseline for model in group]))
         return {m: table.assign(corpus=corpus_name(path)) for m, table in found.items()}
 
-    def _scored(self, model: Model, files: Sequence[Path], use: Use) -> pd.DataFrame:
+    def _scored(self, model: Model, path: Path, chosen: set[str], use: Use) -> pd.DataFrame:
         tables, stored = [], self._stored.get(model.name)
         if stored is not None and use != "raw":
-            rows = stored[
-                (stored["corpus"] == corpus_name(files[0])) & stored["document"].isin([f.stem for f in files])
-            ]
-            present = set(rows["document"].unique())
-            tables, files = [rows] * bool(present), [file for file in files if file.stem not in present]
-        for document, answers in _prepared(files, use, model):
+            rows = stored[(stored["corpus"] == corpus_name(path)) & stored["document"].isin(chosen)]
+            tables, chosen = [rows] if len(rows) else [], chosen - set(rows["document"].unique())
+        for document, answers in _prepared(path, chosen, use, model):
             tables.append(with_answers(model.table(document, cache=True), answers))
             tables[-1].attrs = {"model": model.signature}
         return join_tables(tables)
 
 
-def sampled(files: Sequence[Path], size: int | None, seed: int) -> list[Path]:
-    """So many of the texts, drawn at random, in their order. A second annotation goes with its twin."""
-    names = sorted({twin(file.stem) for file in files})
-    drawn = {names[n] for n in np.random.default_rng(seed).permutation(len(names))[:size]}
-    return [file for file in files if twin(file.stem) in drawn]
+def sampled(documents: Sequence[str], size: int | None, seed: int) -> set[str]:
+    """So many of the texts, drawn at random. A second annotation goes with its twin."""
+    texts = sorted(set(map(twin, documents)))
+    drawn = {texts[n] for n in np.random.default_rng(seed).permutation(len(texts))[:size]}
+    return {name for name in documents if twin(name) in drawn}
 
 
 def with_unlisted(decisions: pd.DataFrame, corpora: Corpora) -> pd.DataFrame:
@@ -128,9 +126,11 @@ def _keys(corpora: Corpora, use: Use) -> list[tuple[Path, Use]]:
     return [(p, "scored" if use == "training" and corpus_name(p) != OPEN else use) for p in paths]
 
 
-def _prepared(files: Sequence[Path], use: Use, model: Linker) -> Iterator[tuple[Document, Answers]]:
+def _prepared(path: Path, chosen: set[str], use: Use, model: Linker) -> Iterator[tuple[Document, Answers]]:
     """For training, openroles is read as the model's submodels read it. Raw text has no roles and no corpus."""
-    for document, answers in labelled_documents(files):
+    for document, answers in labelled_documents(path) if chosen else ():
+        if document.id not in chosen:
+            continue
         if use == "raw":
             yield replace(document, roles=None, corpus=""), defaultdict(lambda: Answer(False), answers)
         elif use == "training" and model.parts.design.tuned:

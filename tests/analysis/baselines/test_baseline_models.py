@@ -11,7 +11,7 @@ from telegrams import telegram, use_as_annotator, write_corpus
 
 import arglink
 from arglink import ArglinkError
-from arglink.analysis.baselines import NAMES, feizabadi_pado
+from arglink.analysis.baselines import NAMES, feizabadi_pado, fitted, readers
 from arglink.analysis.baselines.fitted import best_cut
 from arglink.data.formats.isrl import read_corpus
 
@@ -21,6 +21,8 @@ LEARNERS = ["gerber-chai", "feizabadi-pado", "dense", "model3", "pointer-reader"
 @pytest.fixture
 def meals(tmp_path, monkeypatch):
     use_as_annotator(monkeypatch, tmp_path / "parts")
+    monkeypatch.setattr(fitted, "INNER_FOLDS", 2)
+    monkeypatch.setattr(readers, "STEPS", 0)
     return write_corpus(tmp_path)
 
 
@@ -35,7 +37,8 @@ def ready(name, corpus):
 
 
 @pytest.mark.parametrize("name", LEARNERS)
-def test_a_learner_finds_the_pattern_in_held_out_documents(name, meals):
+def test_a_learner_finds_the_pattern_in_held_out_documents(name, meals, monkeypatch):
+    monkeypatch.setattr(readers, "STEPS", 30)
     scores = arglink.crossval(meals, name, folds=2).scores
     assert scores["link-only"].f1 > 0.8
     assert scores["full"].f1 > 0.8
@@ -127,7 +130,8 @@ def test_what_cannot_be_done_says_why(meals, tmp_path):
 
 
 @pytest.mark.parametrize("name", LEARNERS)
-def test_one_document_is_enough_to_train_but_no_filler_is_not(name, meals):
+def test_one_document_is_enough_to_train_but_no_filler_is_not(name, meals, monkeypatch):
+    monkeypatch.setattr(readers, "STEPS", 30)
     assert arglink.train(meals / "doc0.xml", name).decide(next(read_corpus(meals)))[0].filler
     for file in meals.iterdir():
         file.write_text(re.sub(r"<candidate[^>]*>", "", file.read_text()).replace("True", "False"))

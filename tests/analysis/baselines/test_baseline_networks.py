@@ -6,7 +6,7 @@ import torch
 from telegrams import annotate, telegram, use_as_annotator, write_corpus
 
 import arglink
-from arglink.analysis.baselines import baseline, model3, pointer_reader
+from arglink.analysis.baselines import baseline, model3, pointer_reader, readers
 from arglink.analysis.baselines.fitted import BaselineLearner
 from arglink.analysis.baselines.indexed import IndexedDiscourse
 from arglink.analysis.baselines.knowledge import shipped_knowledge
@@ -87,6 +87,7 @@ def test_a_role_scores_the_same_whatever_else_is_asked(module, kind):
 def corpora(tmp_path, monkeypatch):
     """In the first, what is eaten is the object of the sentence before, and in the second its place."""
     use_as_annotator(monkeypatch, tmp_path / "parts")
+    monkeypatch.setattr(readers, "STEPS", 0)
     return write_corpus(tmp_path, "openroles", 4), write_corpus(tmp_path, "trips", 4, filler="place")
 
 

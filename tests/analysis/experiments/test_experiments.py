@@ -63,7 +63,7 @@ def test_compare_refuses_what_would_mislead(meals):
     with pytest.raises(ArglinkError, match="a name of its own"):
         arglink.compare_systems(test=meals, models=["impar", "impar"])
     with pytest.raises(ArglinkError, match="nothing to score"):
-        arglink.compare_systems()
+        arglink.compare_systems(models=["impar"])
 
 
 def test_the_table_marks_significance_and_keeps_text_in_its_cell():

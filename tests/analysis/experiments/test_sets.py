@@ -45,15 +45,16 @@ def test_only_training_on_openroles_is_sampled(meals, tmp_path):
 
 
 def test_a_sample_follows_its_seed_and_keeps_twins_together():
-    files = [Path(f"{n}{twin}.xml") for n in range(20) for twin in ("", "-alt")]
-    drawn = sampled(files, 5, 0)
-    assert drawn == sampled(files, 5, 0) != sampled(files, 5, 1)
-    assert len(drawn) == 10 and [file.stem for file in drawn[1::2]] == [f"{f.stem}-alt" for f in drawn[::2]]
-    assert sampled(files, None, 0) == sampled(files, 99, 0) == files
+    names = [f"{n}{twin}" for n in range(20) for twin in ("", "-alt")]
+    drawn = sampled(names, 5, 0)
+    assert drawn == sampled(names[::-1], 5, 0) != sampled(names, 5, 1)
+    assert len(drawn) == 10 and len({name.removesuffix("-alt") for name in drawn}) == 5
+    assert sampled(names, None, 0) == sampled(names, 99, 0) == set(names)
 
 
 def test_a_model_scores_only_what_its_stored_table_lacks(tmp_path, monkeypatch):
     stored = arglink.read_table(Path(__file__).parents[2] / "release/fixtures/tales.parquet")
+    stored.attrs = {"model": "earlier"}
     arglink.write_table(stored[stored["document"] != "chess"], tmp_path / "some.parquet")
     asked, model = [], arglink.load()
 
@@ -67,7 +68,7 @@ def test_a_model_scores_only_what_its_stored_table_lacks(tmp_path, monkeypatch):
     found = sets.table(TALES, "scored", model)
     assert asked == ["chess"]
     assert found.sort_values("document", kind="stable")["credit"].tolist() == stored["credit"].tolist()
-    assert found.attrs["model"] == f"{stored.attrs['model']}&{model.signature}"
+    assert found.attrs["model"] == f"earlier&{model.signature}"
 
 
 def test_wrong_options_say_why(meals, tmp_path):
