@@ -4,6 +4,8 @@ python docs/refresh.py weights      needs nothing else
 python docs/refresh.py ablation     needs the training corpora in ARGLINK_DATA
 python docs/refresh.py screenshot   needs Chromium on PATH
 python docs/refresh.py results      needs the benchmarks in ARGLINK_DATA, and scores SemEval's test set
+python docs/refresh.py comparison   needs the benchmarks and openroles in ARGLINK_DATA, and scores SemEval's test set
+python docs/refresh.py readers      needs the same, but for the test set
 python docs/refresh.py combination  needs the same, but for the test set
 python docs/refresh.py speed        needs openroles in ARGLINK_DATA, two idle cores and five minutes
 """
@@ -17,18 +19,23 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 import arglink
 from arglink.analysis.evaluation.bootstrap import assign_units, draw
 from arglink.analysis.evaluation.uncertainty import mean_interval
+from arglink.analysis.experiments.sets import Sets
+from arglink.data.corpora.splits import open_corpus, people_corpora
 from arglink.data.files import data_folder
-from arglink.ensemble.training.corpora import training_corpora
+from arglink.ensemble.training.corpora import join_tables, training_corpora
 
 DOCS = Path(__file__).parent
 IMAGES = DOCS / "images"
 SEMEVAL = {split: data_folder() / "isrl" / "data" / split / "semeval" for split in ("train", "test")}
 MSAMR = [data_folder() / "msamr-open" / "data" / split / "msamr" for split in ("train", "validation", "test")]
+SAMPLE = 100
+"""The documents of openroles that the comparison trains on."""
 
 
 def weights() -> None:
@@ -125,6 +132,35 @@ def results() -> None:
         key: markdown(grid(pd.concat(rows), down[key], "column").fillna("")) for key, rows in blocks.items()
     }
     fill("results.md", comparison=comparison.strip(), **tables)
+
+
+def comparison(*options: object) -> None:
+    """`options` go to `arglink compare`, where `--scores` saves time."""
+    with tempfile.TemporaryDirectory() as folder:
+        sets = "--test", SEMEVAL["test"], "--raw", open_corpus(data_folder(), "dev"), "--sample", SAMPLE
+        fill("baselines.md", comparison=run("compare", *sets, "--out", folder, *options).strip())
+
+
+def readers(**scores: Path) -> None:
+    """Whether the combiner gains from the scores of two baselines, on documents that these did not learn from."""
+    models = default, *networks = [arglink.load(name) for name in ("default", "model3", "pointer-reader")]
+    train, dev = (open_corpus(data_folder(), split) for split in ("train", "dev"))
+    sets, people = Sets(models, SAMPLE, 0, scores), people_corpora(data_folder())
+    sets.want(train, "training", networks)
+    sets.want(dev, "raw", models)
+    sets.want(people, "scored", models)
+    tables = {m: join_tables([sets.table(dev, "raw", m), sets.table(people, "scored", m)]) for m in models}
+    table, own, rows = tables[default], default.combiner.submodels, ["corpus", "document", "gap", "candidate"]
+    added = [network.name.replace("-", "_") for network in networks]
+    for name, network in zip(added, networks):
+        probabilities = network.learner()(sets.table(train, "training", network)).assess(tables[network])[1]
+        column = tables[network][rows].assign(**{name: np.log(probabilities + 1e-6)})
+        table = table.merge(column, "left", on=rows, validate="one_to_one")
+    table.attrs = {"model": "+".join([default.signature, *added])}
+    found = arglink.ablate(table, subsets=[own, *([*own, name] for name in added)], methods=["refitted"])
+    titles = {"people": "People's labels", "model": "Model-labelled"}
+    parts = (f"{title}:\n\n{changes(found[found['labels'] == kind])}" for kind, title in titles.items())
+    fill("baselines.md", readers="\n\n".join(parts))
 
 
 def combination() -> None:
@@ -231,7 +267,10 @@ def fill(page: str, **blocks: str) -> None:
 
 
 if __name__ == "__main__":
-    jobs = {job.__name__: job for job in (weights, ablation, screenshot, results, combination, speed)}
+    jobs = {
+        job.__name__: job
+        for job in (weights, ablation, screenshot, results, comparison, readers, combination, speed)
+    }
     if not sys.argv[1:] or set(sys.argv[1:]) - set(jobs):
         sys.exit(__doc__)
     IMAGES.mkdir(exist_ok=True)

@@ -93,3 +93,4 @@ def use_as_annotator(monkeypatch, folder):
     monkeypatch.setattr(model, "Parts", lambda design: Parts(folder))
     monkeypatch.setattr(TableMaker, "annotator", SimpleNamespace(tokenise=lambda text, id: telegram(text)))
     monkeypatch.setattr(TableMaker, "discourse", lambda self, document, cache=False: annotate(document))
+    monkeypatch.setattr(TableMaker, "discourses", lambda self, documents: list(map(annotate, documents)))
