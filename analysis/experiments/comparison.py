@@ -125,7 +125,8 @@ def _learns(model: Linker) -> bool:
 
 def _lean(table: pd.DataFrame) -> pd.DataFrame:
     """Without the columns that nothing here reads, which every fold would copy."""
-    return table.filter(dict.fromkeys([*DECISION_COLUMNS, "gap", *OWN_COLUMNS, *submodel_columns(table)]))
+    kept = {*DECISION_COLUMNS, "gap", *OWN_COLUMNS, *submodel_columns(table)}
+    return table[[name for name in table if name in kept]]
 
 
 def _decide_raw(system: Decider, table: pd.DataFrame, corpora: Corpora) -> pd.DataFrame:
