@@ -267,10 +267,8 @@ def fill(page: str, **blocks: str) -> None:
 
 
 if __name__ == "__main__":
-    jobs = {
-        job.__name__: job
-        for job in (weights, ablation, screenshot, results, comparison, readers, combination, speed)
-    }
+    every = weights, ablation, screenshot, results, comparison, readers, combination, speed
+    jobs = {job.__name__: job for job in every}
     if not sys.argv[1:] or set(sys.argv[1:]) - set(jobs):
         sys.exit(__doc__)
     IMAGES.mkdir(exist_ok=True)
