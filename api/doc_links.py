@@ -33,6 +33,28 @@ class SpanLink(dict[str, Any]):
             (_span(doc, candidate), candidate["probability"]) for candidate in row["candidates"]
         ]
 
+    _fields = (
+        "predicate",
+        "roleset",
+        "role",
+        "role_name",
+        "construction",
+        "probability",
+        "filler",
+        "reason",
+        "candidates",
+    )
+
+    def __iter__(self) -> Iterator[Any]:
+        """It unpacks, and is indexed by numbers, as a named tuple of its attributes."""
+        return iter(self._asdict().values())
+
+    def __getitem__(self, key: Any) -> Any:
+        return super().__getitem__(key) if isinstance(key, str) else tuple(self)[key]
+
+    def _asdict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self._fields}
+
 
 def store_links(doc: Doc, rows: Iterable[Mapping[str, Any]] | None) -> None:
     """In place of any that it has. An entry at the start marks a `Doc` that was read and has none."""

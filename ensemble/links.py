@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..data.document import Document, Role, Span
 from ..data.lexicon import Lexicon
-from .reasons import why_unlinked
+from .reasons import TAKEN, UNLIKELY, why_unlinked
 from .table import INTERPRETATION_COLUMNS, TYPE_COLUMNS, optional_columns, role_starts, roles_of
 
 FORMAT = 2
@@ -137,6 +137,18 @@ def make_links(
     links, optional = [], optional_columns(table)
     rows: list[Any] = list(firsts.itertuples())
     sources = document if isinstance(document, Sequence) else [document] * len(rows)
+    entities = table["entity"].tolist()
+    taken: set[tuple[str, int, int]] = set()
+    if "exclusion" in table:
+        bests = (
+            first + probabilities[first:last].argmax()
+            for first, last in zip(starts, [*starts[1:], len(table)])
+        )
+        taken = {
+            (row.document, row.predicate_from, entities[n])
+            for row, n, link in zip(rows, bests, linked)
+            if link
+        }
     for row, role, first, last, link, source in zip(
         rows, roles_of(firsts), starts, [*starts[1:], len(table)], linked, sources
     ):
@@ -149,6 +161,8 @@ def make_links(
         known = {name: getattr(row, name) for name in optional}
         readings = _shares(known, INTERPRETATION_COLUMNS)
         reason = why_unlinked(len(ranked), none, known.get("likeliest_label"), _likeliest(readings))
+        if ranked and none <= UNLIKELY and (row.document, row.predicate_from, entities[best[0]]) in taken:
+            reason = f"{reason.partition(':')[0]}: {TAKEN}"
         links.append(
             Link(
                 row.document,

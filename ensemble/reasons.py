@@ -17,6 +17,7 @@ BY_INTERPRETATION = {
     "INI": "probably indefinite (INI), so the reader need not know what fills it",
     "CNI": "probably left out by the construction (CNI), and no candidate fits",
 }
+TAKEN = "the best one fills another role of this predicate"
 
 
 def why_unlinked(candidates: int, no_link: float, label: str | None, interpretation: str | None) -> str:

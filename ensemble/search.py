@@ -83,9 +83,12 @@ def selected_roles(discourse: Discourse, settings: Settings) -> Sequence[Role]:
         names = _Names(*role[1:], lexicon.name(*role[1:]), framenet_name(lexicon, role)[1])
         return settings.selects(word, names)
 
-    return (
-        list(filter(selected, discourse.roles)) if settings.predicates or settings.roles else discourse.roles
-    )
+    if not (settings.predicates or settings.roles):
+        return discourse.roles
+    predicates = {
+        role.predicate for role in discourse.roles if selected(role)
+    }  # their roles are decided together
+    return [role for role in discourse.roles if role.predicate in predicates]
 
 
 def hopeful_gaps(discourse: Discourse, roles: Sequence[Role], *, keep: bool) -> list[Gap]:

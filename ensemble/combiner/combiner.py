@@ -23,6 +23,9 @@ FORMAT = 2
 """Format 1 has no `corpus_biases`, `new_text`, `prior` or `start`, and does not state its number."""
 STAND_INS = {"nombank": "nombank-open"}
 """A corpus whose text needs a licence has the terms and threshold of its stand-in, unless it was trained on."""
+BOTH = 0.5
+"""An entity fills a second role of a predicate only if that link, too, is this likely."""
+PEOPLES = ("semeval", "msamr", "nombank")
 
 
 class Decider(Protocol):
@@ -100,7 +103,10 @@ class Combiner(Terms):
             if threshold is None
             else threshold
         )
-        return rows.assign(linked=(rows["candidate"] >= 0) & (rows["probability"] >= least))
+        rows = rows.assign(linked=(rows["candidate"] >= 0) & (rows["probability"] >= least))
+        if always_link or "exclusion" not in self.submodels:
+            return rows
+        return rows.assign(linked=rows["linked"] & ~gives_way(rows))
 
     def to_json(self) -> dict[str, Any]:
         """In format 1 if that holds it all, so that a model stored in that format keeps its signature."""
@@ -134,6 +140,17 @@ class Combiner(Terms):
             prior=float(content["prior"]) if "prior" in content else None,
             start=cls.from_json(content["start"]) if "start" in content else None,
         )
+
+
+def gives_way(decisions: pd.DataFrame) -> np.ndarray:
+    """For each role, whether a likelier link of its predicate has its entity, while its own is under `BOTH`.
+
+    Corpora of people's labels are exempt, since which other roles they list can give the answer away.
+    """
+    order = np.argsort(-decisions["probability"].where(decisions["linked"], 0).to_numpy(), kind="stable")
+    again = np.empty(len(order), bool)
+    again[order] = decisions.iloc[order].duplicated(["corpus", "document", "predicate_from", "entity"])
+    return again & ((decisions["probability"] < BOTH) & ~decisions["corpus"].isin(PEOPLES)).to_numpy()
 
 
 def read_terms(content: Mapping[str, Any], shape: tuple[int, ...]) -> Terms:

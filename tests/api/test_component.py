@@ -49,6 +49,13 @@ def test_links_are_spans_and_survive_serialising(model):
     nlp.add_pipe("arglink", config={"all": True})
     doc = Doc(nlp.vocab).from_bytes(nlp("Bill saw\n\n Paris.  He arrived.").to_bytes())
     unlinked, link = doc._.arglink
+    predicate, roleset, *_, candidates = link
+    assert (predicate, roleset, candidates, link[2]) == (
+        link.predicate,
+        link["roleset"],
+        link.candidates,
+        link.role,
+    )
     assert (link.predicate.text, link.role, link.filler.text, link.filler.start) == (
         "arrived",
         "arg1",

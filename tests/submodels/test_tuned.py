@@ -10,6 +10,7 @@ from arglink import Document, read_corpus
 from arglink.data.corpora.splits import open_corpus
 from arglink.data.document import Analysis, Mention
 from arglink.data.passages import UNKNOWN
+from arglink.ensemble.settings import Settings
 from arglink.submodels.catalogue import TUNED_LARGE, tuned_parts
 from arglink.submodels.tuned.discourse import merge_twins
 from arglink.submodels.tuned.folds import Folds
@@ -75,6 +76,15 @@ def test_one_entity_does_not_fill_two_roles_of_a_predicate(model):
     for text in ("Bill left for Paris. He arrived at noon.", "Marta had a boat. The sale was on Monday."):
         filled = [(link.predicate.start, link.referent or link.filler.text) for link in model.link(text)]
         assert filled and len(filled) == len(set(filled))
+
+
+def test_the_role_that_gives_way_says_so_whichever_roles_are_asked_for(model):
+    document = model.read("Bill left for Paris. He arrived at noon.")
+    left = [link for link in model.decide(document, threshold=0.1) if link.predicate.text == "left"]
+    (loser,) = [link for link in left if not link.filler]
+    assert loser.candidates[0].text == "Paris" and "fills another role" in loser.reason
+    asked = Settings(threshold=0.1, predicates=("leave",), roles=(loser.role,))
+    assert model.decide_each([document], asked) == [[]]
 
 
 def test_the_subject_of_an_imperative_is_the_addressee(model):

@@ -23,7 +23,7 @@ function decisionSentence(role) {
   if (!best) return `${subject} is not linked: ${role.reason}.`;
   const [p, threshold] = [percent(best.p), percent(role.threshold)];
   if (!role.linked) {
-    return `${subject} is not linked (${role.reason}). The best candidate, ${label(role, best)}, has ${p}, and a link needs ${threshold}.`;
+    return `${subject} is not linked (${role.reason}). The best candidate, ${label(role, best)}, has ${p}, and a link needs ${best.p >= role.threshold ? "50% to share a filler" : threshold}.`;
   }
   const linked = `${subject} is linked to ${label(role, best)}, the likeliest candidate, at ${p}.`;
   return role.none.p > best.p
