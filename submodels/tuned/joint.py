@@ -22,20 +22,26 @@ GENERAL = slice(1, 5)
 """Of a role's lexical features, its number, its function tag, both, and its VerbNet role."""
 
 
-def recoverability_recipe(encoders: int) -> Recipe:
-    role = {"outcomes": 0, "predicate": 48} | {
-        f"{key}{n}": kept for n in range(encoders) for key, kept in (("mask", 96), ("pronouns", 0))
-    }
-    best = {
+RECOVERABILITY = Recipe(
+    ["general", "context"],
+    {"outcomes": 0, "predicate": 48, "mask0": 96, "pronouns0": 0},
+    [f"best_{key}" for key in BEST_NAMES],
+    {
         "best_shares": 0,
         "best_likeness": 0,
         "best_head_vector": 32,
         "best_pretrained_selectional_preference": 0,
     }
-    best |= {
-        f"best_{key}{n}": kept for n in range(encoders) for key, kept in (("words", 0), ("attention", 32))
-    }
-    return Recipe(["general", "context"], role, [f"best_{key}" for key in BEST_NAMES], best, 40)
+    | {"best_words0": 0, "best_attention0": 32},
+    40,
+)
+LARGE_RECOVERABILITY = Recipe(
+    ["context"],
+    {"mask1": 64, "pronouns1": 0},
+    [],
+    {"best_shares": 0, "best_words1": 0, "best_attention1": 32},
+    24,
+)
 
 
 def cloze_shares(evidence: Evidence, size: str) -> Tensor:

@@ -33,18 +33,17 @@ RECIPES = {
 }
 
 
-def cloze_recipe(encoders: int) -> Recipe:
-    """The cloze reads the masks, and beside them all that the five others read."""
-    role = {"predicate": 64} | {
-        f"{key}{n}": kept for n in range(encoders) for key, kept in (("mask", 128), ("pronouns", 0))
-    }
-    pair = {key: 0 for recipe in RECIPES.values() for key in recipe.pair_values} | {
-        "noun_vector": 32,
-        "head_vector": 96,
-    }
-    pair |= {f"{key}{n}": 0 for n in range(encoders) for key in ("attention", "words")}
-    pair |= {START: 0} if encoders > 1 else {}
-    return Recipe(["lexical", "context", "corpus"], role, PAIR_NAMES, pair, 64)
+CLOZE = Recipe(
+    ["lexical", "context", "corpus"],
+    {"predicate": 64, "mask0": 128, "pronouns0": 0},
+    PAIR_NAMES,
+    {key: 0 for recipe in RECIPES.values() for key in recipe.pair_values}
+    | {"noun_vector": 32, "head_vector": 96, "attention0": 0, "words0": 0},
+    64,
+)
+"""The cloze reads the masks, and beside them all that the five others read."""
+LARGE_CLOZE = Recipe(["context"], {"pronouns1": 0}, [], {START: 0, "attention1": 0, "words1": 0}, 32)
+"""It reads only what is new. Given the rest again, it learned its few documents by heart."""
 
 
 def starting_shares(evidence: Evidence, recipe: Recipe) -> Tensor:

@@ -82,7 +82,7 @@ def _build(kind: type[C], recipe: Recipe, documents: Sequence[Rows], least: int)
 
 def _vocabulary(documents: Sequence[Rows], keys: Sequence[str], least: int) -> Tensor:
     seen = [rows.evidence[key][rows.places].unique() for rows in documents for key in keys]
-    hashes, counts = torch.cat(seen).unique(return_counts=True)
+    hashes, counts = torch.cat([torch.zeros(0, dtype=torch.int32), *seen]).unique(return_counts=True)
     return hashes[(counts >= least) & (hashes != 0)]
 
 
