@@ -157,7 +157,9 @@ def readers(**scores: Path) -> None:
         column = tables[network][rows].assign(**{name: np.log(probabilities + 1e-6)})
         table = table.merge(column, "left", on=rows, validate="one_to_one")
     table.attrs = {"model": "+".join([default.signature, *added])}
-    found = arglink.ablate(table, subsets=[own, *([*own, name] for name in added)], methods=["refitted"])
+    found = arglink.ablate(
+        table, subsets=[own, *([*own, name] for name in added)], methods=["refitted"], folds=2
+    )
     titles = {"people": "People's labels", "model": "Model-labelled"}
     parts = (f"{title}:\n\n{changes(found[found['labels'] == kind])}" for kind, title in titles.items())
     fill("baselines.md", readers="\n\n".join(parts))
