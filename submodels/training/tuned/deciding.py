@@ -17,7 +17,7 @@ from .lessons import Course, Lesson
 
 SINGLE, CLOZE = Schedule(3, 64, 0.15, 8e-3, least=8), Schedule(4, 48, 0.2, 3e-3, 0.3, least=10)
 OFFSET_PRIOR = 0.5
-CORRECTION = CLOZE._replace(epochs=3, rate=2e-3)
+CORRECTION = Schedule(3, 64, 0.3, 2e-3, 0.3, least=10)
 
 
 def train_ranker(course: Course, name: str) -> rankers.Ranker:
@@ -29,9 +29,8 @@ def train_ranker(course: Course, name: str) -> rankers.Ranker:
 
     submodel = name.removeprefix("tuned_")
     single = submodel in rankers.RECIPES
-    recipe = (
-        rankers.RECIPES[submodel] if single else rankers.cloze_recipe(len(course.toolkit.design.encoders))
-    )
+    cloze = rankers.LARGE_CLOZE if course.toolkit.design.size else rankers.CLOZE
+    recipe = rankers.RECIPES.get(submodel, cloze)
     documents = []
     for lesson in _with_gaps(course.train):
         start = rankers.starting_shares(lesson.evidence, recipe)
@@ -113,7 +112,7 @@ def train_recoverability(course: Course, name: str) -> joint.Recoverability:
         return binary_cross_entropy_with_logits(outputs[:, 0, 0] + targets["status"], targets["found"])
 
     design, documents = course.toolkit.design, []
-    recipe = joint.recoverability_recipe(len(design.encoders))
+    recipe = joint.LARGE_RECOVERABILITY if design.size else joint.RECOVERABILITY
     for lesson in (lesson for lesson in _with_gaps(course.train) if lesson.open):
         arrays = joint.best_candidate(lesson.evidence, recipe, design.size)
         status, found = joint.starting_odds(lesson.evidence, design.size), lesson.credits.amax(1)
