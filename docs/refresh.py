@@ -3,7 +3,6 @@
 python docs/refresh.py weights      needs nothing else
 python docs/refresh.py ablation     needs the training corpora in ARGLINK_DATA
 python docs/refresh.py screenshot   needs Chromium on PATH
-python docs/refresh.py results      needs the benchmarks in ARGLINK_DATA, and scores SemEval's test set
 python docs/refresh.py comparison   needs the benchmarks and openroles in ARGLINK_DATA, and scores SemEval's test set
 python docs/refresh.py readers      needs the same, but for the test set
 python docs/refresh.py combination  needs the same, but for the test set
@@ -23,8 +22,6 @@ import numpy as np
 import pandas as pd
 
 import arglink
-from arglink.analysis.evaluation.bootstrap import assign_units, draw
-from arglink.analysis.evaluation.uncertainty import mean_interval
 from arglink.analysis.experiments.sets import Sets
 from arglink.data.corpora.splits import open_corpus, people_corpora
 from arglink.data.files import data_folder
@@ -75,63 +72,6 @@ def ablation() -> None:
         errors=markdown(errors[["verdict", "n"]].assign(**{"share, %": bounded(errors, "share", 100, 0)})),
     )
     arglink.export(arglink.plot(found.calibration), IMAGES / "calibration.png")
-
-
-def results() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        comparison = run("compare", "--test", SEMEVAL["test"], "--out", folder)
-    sets = {
-        "SemEval test": (SEMEVAL["test"], {}),
-        "MS-AMR open": (MSAMR, {"folds": 5, "also_train": SEMEVAL["train"]}),
-    }
-    blocks: dict[str, list[pd.DataFrame]] = {"links": [], "groups": [], "calibration": []}
-    for name, (corpus, options) in sets.items():
-        table = arglink.score_table(corpus)
-        full, link_only = (
-            arglink.diagnose(corpus, setting=setting, **options) for setting in ("full", "link-only")
-        )
-        best = (
-            table[table["recoverable"]]
-            .groupby(["corpus", "document", "gap"])
-            .max(numeric_only=True)
-            .reset_index()
-        )
-        means = {
-            "Precision of the links made": full.decisions[full.decisions["linked"]],
-            "Recall": link_only.decisions.assign(
-                credit=full.decisions.query("recoverable").eval("credit * linked").to_numpy()
-            ),
-            "Oracle: the best of the 40 candidates": best,
-        }
-        for measure, rows in means.items():
-            units = assign_units(rows)[0]
-            value = pd.DataFrame(
-                [mean_interval(rows["credit"].to_numpy(), units, draw(units, 0))],
-                columns=["mean", "low", "high"],
-            )
-            blocks["links"].append(
-                value.assign(
-                    measure=measure, column=name, cell=f"{bounded(value, 'mean', 100, 1)[0]} of {len(rows)}"
-                )
-            )
-        for found, by in ((link_only, "distance"), (link_only, "pos"), (full, "pos")):
-            rows = found.by(by).query("recoverable >= 10")
-            cells = [f"{cell} of {n}" for cell, n in zip(bounded(rows, "f1", 100, 1), rows["recoverable"])]
-            group = f"{by} " + rows[by].astype(str)
-            blocks["groups"].append(
-                rows.assign(setting=found.score.signature.setting, group=group, column=name, cell=cells)
-            )
-        bins = full.calibration
-        cells = [
-            f"{100 * p:.1f} → {cell} of {n}"
-            for p, cell, n in zip(bins["predicted"], bounded(bins, "observed", 100, 1), bins["n"])
-        ]
-        blocks["calibration"].append(bins.assign(column=name, cell=cells))
-    down = {"links": ["measure"], "groups": ["setting", "group"], "calibration": ["bin"]}
-    tables = {
-        key: markdown(grid(pd.concat(rows), down[key], "column").fillna("")) for key, rows in blocks.items()
-    }
-    fill("results.md", comparison=comparison.strip(), **tables)
 
 
 def comparison(*options: object) -> None:
@@ -269,7 +209,7 @@ def fill(page: str, **blocks: str) -> None:
 
 
 if __name__ == "__main__":
-    every = weights, ablation, screenshot, results, comparison, readers, combination, speed
+    every = weights, ablation, screenshot, comparison, readers, combination, speed
     jobs = {job.__name__: job for job in every}
     if not sys.argv[1:] or set(sys.argv[1:]) - set(jobs):
         sys.exit(__doc__)
