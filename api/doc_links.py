@@ -45,12 +45,9 @@ class SpanLink(dict[str, Any]):
         "candidates",
     )
 
-    def __iter__(self) -> Iterator[Any]:
-        """It unpacks, and is indexed by numbers, as a named tuple of its attributes."""
-        return iter(self._asdict().values())
-
     def __getitem__(self, key: Any) -> Any:
-        return super().__getitem__(key) if isinstance(key, str) else tuple(self)[key]
+        """A number indexes the attributes, as in a named tuple."""
+        return super().__getitem__(key) if isinstance(key, str) else tuple(self._asdict().values())[key]
 
     def _asdict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self._fields}

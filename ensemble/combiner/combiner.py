@@ -104,7 +104,9 @@ class Combiner(Terms):
             else threshold
         )
         rows = rows.assign(linked=(rows["candidate"] >= 0) & (rows["probability"] >= least))
-        if always_link or "exclusion" not in self.submodels:
+        if always_link or threshold == 0 or "exclusion" not in self.submodels:
+            return rows
+        if "entity" not in table:  # an ablation keeps only the scores, and measures the weights alone
             return rows
         return rows.assign(linked=rows["linked"] & ~gives_way(rows))
 

@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ...annotate.encoder.roberta import plain
 from ...annotate.roles.labeller import Certainty
 from ...annotate.syntax.tree import base_relation, child, feature, marker
 from ...data.document import Predicate
@@ -98,8 +99,8 @@ class RoleDescriber:
             f"attachment={word.relation},{above.tag},{word.head in taken},{name}",
             f"governor's subject={word.head >= 0 and child(document, word.head, 'nsubj') is not None},{word.relation}",
             f"subject={'' if subject is None else document.words[subject].lower()}",
-            f"next word={''.join(document.words[token + 1 : token + 2]).lower()}",
-            f"last word={''.join(document.words[max(token - 1, 0) : token]).lower()}",
+            f"next word={plain(''.join(document.words[token + 1 : token + 2])).lower()}",
+            f"last word={plain(''.join(document.words[max(token - 1, 0) : token])).lower()}",
             f"ending={word.tag},{word.lemma[-3:].lower()},{name}",
             f"sentence length={len(document.sentences[document.sentence_of(token)]).bit_length()}",
             *context_features(document, token, name)[2:],

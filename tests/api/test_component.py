@@ -49,7 +49,7 @@ def test_links_are_spans_and_survive_serialising(model):
     nlp.add_pipe("arglink", config={"all": True})
     doc = Doc(nlp.vocab).from_bytes(nlp("Bill saw\n\n Paris.  He arrived.").to_bytes())
     unlinked, link = doc._.arglink
-    predicate, roleset, *_, candidates = link
+    predicate, roleset, *_, candidates = link[:]
     assert (predicate, roleset, candidates, link[2]) == (
         link.predicate,
         link["roleset"],

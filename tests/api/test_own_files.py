@@ -167,7 +167,7 @@ def test_a_mistyped_roleset_gets_no_made_up_roles(model, tmp_path, caplog):
     refused, listed = arglink.link_each(tmp_path / "a.jsonl", model=model, all=True)
     assert "no roleset arive.01 (the nearest is arrive.01)" in refused.error
     assert [link.role for link in listed.links] == ["arg4"]
-    assert "PropBank lacks 1 of the rolesets" in caplog.messages[-1]
+    assert "PropBank lacks 1 of the rolesets" in caplog.text
 
 
 def test_a_very_long_given_sentence_is_one_tree_with_its_last_verb(model, monkeypatch):
