@@ -1,6 +1,6 @@
 """The encoder's matrix products, at the precision that the processor is quickest with."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import torch
 from torch import Tensor
@@ -27,7 +27,8 @@ def choose_precision(asked: str, device: str) -> str:
     if asked != "auto":
         return asked
     capabilities = getattr(torch.cpu, "get_capabilities", dict)  # an older torch does not tell
-    able = capabilities() if device == "cpu" and torch.backends.mkldnn.is_available() else {}
+    ask = getattr(torch.cpu, "get_capabilities", dict)  # an older torch cannot say, and stays at 32 bits
+    able: Mapping[str, object] = ask() if device == "cpu" and torch.backends.mkldnn.is_available() else {}
     return "int8" if able.get("avx512_vnni") else "bfloat16" if able.get("bf16") else "float32"
 
 

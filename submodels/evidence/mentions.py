@@ -27,7 +27,7 @@ class MentionPool:
         self.mentions = [mention for _, mention in ordered]
         self.owners = np.array([entity for entity, _ in ordered], int)
         self.starts, self.ends, self.heads = np.array(self.mentions, int).reshape(-1, 3).T
-        self.sentences = np.searchsorted(document.sentence_starts or (), self.heads, "right")
+        self.sentences = np.asarray(np.searchsorted(document.sentence_starts or (), self.heads, "right"))
         self.voices = np.array([discourse.speech.at(head).speaker for head in self.heads.tolist()], int)
         chains = np.argsort(self.owners, kind="stable")
         sizes = np.bincount(self.owners)
@@ -57,7 +57,7 @@ class MentionPool:
         """A row for each predicate. `mention` has the places of its pool in `mentions`."""
         document, token, last = self.discourse.document, np.array(tokens)[:, None], len(self.heads) - 1
         middle = np.asarray(np.searchsorted(self.heads, token))
-        after = np.searchsorted(self.keys, self.largest * len(document.words) + token)
+        after = np.asarray(np.searchsorted(self.keys, self.largest * len(document.words) + token))
         far = self.chains[np.hstack([after - 1, after]).clip(0, last)]
         outside = (self.owners[far] == np.tile(self.largest, 2)) & (
             (far < middle - BEFORE) | (far >= middle + AFTER)
@@ -69,7 +69,7 @@ class MentionPool:
         present, pool = (pool >= 0) & (pool <= last), pool.clip(0, last)
         owners, offsets = self.owners[pool], self.heads[pool] - token
         own = owners * len(document.words) + token
-        following = np.searchsorted(self.keys, own)
+        following = np.asarray(np.searchsorted(self.keys, own))
         present &= self.keys[following.clip(0, last)] != own  # the predicate's own entity is no candidate
         voice = np.array([self.discourse.speech.at(place).speaker for place in tokens])[:, None]
         numbers = [

@@ -1,7 +1,7 @@
 """Building a committee for some evidence, and training each member without its fold."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, cast
 
 import torch
 from torch import Tensor
@@ -61,7 +61,14 @@ def train_committee(
     targets = {key: torch.cat([rows.targets[key] for rows in documents]) for key in documents[0].targets}
     folds = torch.cat([rows.folds for rows in documents])
     for fold in track(range(len(committee.members)), name):
-        _fit(committee.members[fold], inputs, targets, (folds != fold).nonzero()[:, 0], loss, schedule)
+        _fit(
+            cast(Network, committee.members[fold]),
+            inputs,
+            targets,
+            (folds != fold).nonzero()[:, 0],
+            loss,
+            schedule,
+        )
     committee.name = name
     return committee.half().float().eval().requires_grad_(False)
 
