@@ -1,7 +1,12 @@
 """Remake the tables of results.md and model-card.md from the shipped models. This scores the test splits.
 
-python docs/refresh_results.py      needs openroles, isrl and msamr-open in ARGLINK_DATA
+python docs/refresh_results.py [parts] [raw] [people] [stand-in]
+
+It needs openroles, isrl and msamr-open in ARGLINK_DATA
 """
+
+import sys
+from collections.abc import Sequence
 
 import pandas as pd
 from refresh import bounded, fill, grid, markdown
@@ -10,7 +15,7 @@ import arglink
 from arglink.analysis.evaluation.bootstrap import assign_units, draw
 from arglink.analysis.evaluation.outcomes import decision_outcomes
 from arglink.analysis.evaluation.raw_text import RawScore
-from arglink.analysis.evaluation.scoring import Score, breakdown, compare, score
+from arglink.analysis.evaluation.scoring import SETTINGS, Score, breakdown, compare, score
 from arglink.analysis.evaluation.uncertainty import mean_interval
 from arglink.data.corpora.splits import STAND_IN, open_corpus
 from arglink.data.files import data_folder
@@ -20,6 +25,7 @@ from arglink.submodels.tuned.network import Committee
 from arglink.submodels.tuned.status import Status
 
 DATA = data_folder()
+SEMEVAL = DATA / "isrl" / "data"
 MSAMR = [DATA / "msamr-open" / "data" / split / "msamr" for split in ("train", "validation", "test")]
 
 
@@ -98,6 +104,23 @@ def stand_in() -> str:
     return markdown(pd.DataFrame(rows, columns=["model", "F1", "link-only F1"]))
 
 
+def people() -> str:
+    """The shipped weights decide SemEval. For MS-AMR, the combiner is fitted to the other folds and SemEval train."""
+    rows = []
+    for name in MODELS:
+        model = arglink.load(name)
+        decided = model.combiner.decide(arglink.score_table(SEMEVAL / "test" / "semeval", model))
+        cells = [f1(score(decision_outcomes(decided, s), setting=s)) for s in SETTINGS]
+        rows.append((f"`{name}`", *cells, *(f1(found) for found in msamr(model))))
+    columns = [f"{corpus}, {setting}" for corpus in ("SemEval test", "MS-AMR open") for setting in SETTINGS]
+    return markdown(pd.DataFrame(rows, columns=["F1", *columns]))
+
+
+def msamr(model: arglink.Model) -> list[Score]:
+    found = arglink.crossval(MSAMR, model, also_train=SEMEVAL / "train" / "semeval")
+    return [found.scores[setting] for setting in SETTINGS]
+
+
 def oracle() -> str:
     rows = []
     for name, corpus in (("SemEval test", DATA / "isrl/data/test/semeval"), ("MS-AMR open", MSAMR)):
@@ -126,12 +149,20 @@ def stored_measures(name: str) -> dict[str, float]:
     return (Status if name == Status.name else Committee).load(SHIPPED / "parts", name).measures
 
 
+def main(names: Sequence[str]) -> None:
+    test = open_corpus(DATA, "test")
+    jobs = {
+        "parts": lambda: fill("model-card.md", tuned=parts()),
+        "raw": lambda: fill(
+            "results.md", **raw_text({name: arglink.evaluate_raw(test, name) for name in MODELS})
+        ),
+        "people": lambda: fill("results.md", people=people(), oracle=oracle()),
+        "stand-in": lambda: fill("results.md", standin=stand_in()),
+    }
+    for name in names or jobs:
+        jobs[name]()
+
+
 if __name__ == "__main__":
     with arglink.show_progress():
-        fill("model-card.md", tuned=parts())
-        fill(
-            "results.md",
-            **raw_text({name: arglink.evaluate_raw(open_corpus(DATA, "test"), name) for name in MODELS}),
-        )
-        fill("results.md", oracle=oracle())
-        fill("results.md", standin=stand_in())
+        main(sys.argv[1:])

@@ -41,10 +41,10 @@ def page_data(page):
 
 
 @pytest.mark.parametrize("name", ["default", "model1"])
-def test_the_shipped_models_come_with_intervals_and_controls(name):
+def test_the_shipped_models_come_with_intervals_and_model1_with_controls(name):
     weights = arglink.weights(model=name)
     assert (weights.table["low"] < weights.table["high"]).all()
-    assert weights.controls["variant"].nunique() == 3
+    assert weights.controls["variant"].nunique() == (3 if name == "model1" else 0)  # they take fifteen fits
 
 
 def test_explanations_are_of_the_decisions_that_link_makes(model, found):
