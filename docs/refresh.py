@@ -1,7 +1,5 @@
 """Remake the measured tables and the images in docs/ from the shipped model.
 
-python docs/refresh.py weights      needs nothing else
-python docs/refresh.py ablation     needs the training corpora in ARGLINK_DATA
 python docs/refresh.py screenshot   needs Chromium on PATH
 python docs/refresh.py comparison   needs the benchmarks and openroles in ARGLINK_DATA, and scores SemEval's test set
 python docs/refresh.py readers      needs the same, but for the test set
@@ -25,7 +23,7 @@ import arglink
 from arglink.analysis.experiments.sets import Sets
 from arglink.data.corpora.splits import open_corpus, people_corpora
 from arglink.data.files import data_folder
-from arglink.ensemble.training.corpora import join_tables, training_corpora
+from arglink.ensemble.training.corpora import join_tables
 
 DOCS = Path(__file__).parent
 IMAGES = DOCS / "images"
@@ -33,45 +31,6 @@ SEMEVAL = {split: data_folder() / "isrl" / "data" / split / "semeval" for split 
 MSAMR = [data_folder() / "msamr-open" / "data" / split / "msamr" for split in ("train", "validation", "test")]
 SAMPLE = 100
 """The documents of openroles that the comparison trains on."""
-
-
-def weights() -> None:
-    found = arglink.weights()
-    contrasts = found.contrasts()
-    sure = contrasts[contrasts["q"] <= 0.05]
-    cells = found.table.assign(cell=bounded(found.table, "weight"))
-    cells["construction"] += cells["thin"].map({True: " (thin)", False: ""})
-    corpora = found.corpora.assign(cell=bounded(found.corpora, "weight"))
-    pairs = found.correlations.sort_values("correlation", key=abs, ascending=False).groupby("scope").head(2)
-    fill(
-        "weights.md",
-        weights=f"{markdown(grid(cells, ['construction', 'n', 'recoverable'], 'submodel'))}\n\n{found.note}",
-        corpora=markdown(grid(corpora, ["corpus", "n", "recoverable"], "submodel")),
-        contrasts=f"Of the {len(contrasts)} contrasts between constructions that are not thin, {len(sure)} have "
-        f"q at most 0.05. Those with the least p:\n\n"
-        + markdown(tested(contrasts.head(8), ["first", "second", "submodel"])),
-        question=markdown(
-            tested(
-                found.contrasts("nominal agent", "passive agent", submodel="salience"), ["submodel", "thin"]
-            )
-        ),
-        controls=f"{changes(found.controls)}\n\n{verdict(found.controls)}",
-        correlations=markdown(pairs[["scope", "first", "second"]].assign(r=bounded(pairs, "correlation"))),
-    )
-    arglink.export(arglink.plot(found.table), IMAGES / "weights.png")
-    arglink.export(arglink.plot(found.curves), IMAGES / "curves.png")
-
-
-def ablation() -> None:
-    table = arglink.score_table(training_corpora(data_folder()))
-    found = arglink.diagnose(table, folds=5)
-    errors = found.errors.dropna(subset="share")
-    fill(
-        "ablation.md",
-        ablation=changes(arglink.ablate(table)),
-        errors=markdown(errors[["verdict", "n"]].assign(**{"share, %": bounded(errors, "share", 100, 0)})),
-    )
-    arglink.export(arglink.plot(found.calibration), IMAGES / "calibration.png")
 
 
 def comparison(*options: object) -> None:
@@ -157,11 +116,6 @@ def bounded(rows: pd.DataFrame, value: str, scale: int = 1, digits: int = 2, pre
     return [f"{a:.{digits}f} ({b:.{digits}f}, {c:.{digits}f})".replace("-", "−") for a, b, c in numbers]
 
 
-def tested(rows: pd.DataFrame, labels: list[str]) -> pd.DataFrame:
-    p, q = (rows[name].map("{:.2g}".format) for name in "pq")
-    return rows[labels].assign(difference=bounded(rows, "difference"), p=p, q=q)
-
-
 def changes(rows: pd.DataFrame) -> str:
     """The full model's measures, and each variant's differences from them."""
     rows = rows.assign(
@@ -174,18 +128,6 @@ def changes(rows: pd.DataFrame) -> str:
             f"**{text}**" if q <= 0.05 else text for text, q in zip(texts, part["q"])
         ]
     return f"{markdown(grid(rows, ['variant', 'method'], 'column'))}\n\n`{rows['signature'].iloc[0]}`"
-
-
-def verdict(controls: pd.DataFrame) -> str:
-    worse = controls["difference"].where(controls["measure"] == "log loss", -controls["difference"]) > 0
-    beaten = controls[worse & (controls["q"] <= 0.05)]
-    if beaten.empty:
-        return "The full model beats neither control on any measure: these data do not show that constructions matter."
-    wins = (f"{row.variant} in {row.setting} {row.measure}" for row in beaten.itertuples())
-    listed = f"The full model beats: {'; '.join(wins)}."
-    if beaten["variant"].str.startswith("shuffled").any():
-        return listed
-    return f"{listed} It does not beat shuffled constructions, so these data do not show that constructions matter."
 
 
 def grid(rows: pd.DataFrame, down: list[str], across: str) -> pd.DataFrame:
@@ -209,7 +151,7 @@ def fill(page: str, **blocks: str) -> None:
 
 
 if __name__ == "__main__":
-    every = weights, ablation, screenshot, comparison, readers, combination, speed
+    every = screenshot, comparison, readers, combination, speed
     jobs = {job.__name__: job for job in every}
     if not sys.argv[1:] or set(sys.argv[1:]) - set(jobs):
         sys.exit(__doc__)

@@ -12,7 +12,7 @@ from math import inf
 
 import numpy as np
 import pandas as pd
-from refresh import IMAGES, bounded, fill, grid, markdown
+from refresh import IMAGES, bounded, changes, fill, grid, markdown
 
 import arglink
 from arglink.analysis.experiments.rebuilding import training_table
@@ -36,6 +36,7 @@ FAMILIES = {
     "news": "news wikinews",
 }
 """Every other genre is `other writing`."""
+SHOWN = 12
 
 
 def shipped() -> None:
@@ -57,12 +58,14 @@ def findings(train: pd.DataFrame, dev: pd.DataFrame) -> None:
     thirds = assign_folds(modelled, 3)
     first, second = (modelled[thirds == number] for number in (0, 1))
     found, again = estimate(first), estimate(second)
-    combiner, sure = found.combiner, departures(found).query("q <= 0.05").sort_index(level="submodel")
+    whole, combiner = arglink.weights(), found.combiner
+    every = departures(whole).query("q <= 0.05")
+    sure = every.head(SHOWN).sort_index(level="submodel")
     theirs = departures(same_curves(human, combiner, inf)).reindex(sure.index)
-    repeated = departures(again).loc[sure.index]
     rows = sure.index.to_frame(index=False)
-    rows["model: first sample"] = bounded(sure, "difference")
-    for name, sample in {"model: second sample": repeated, "people": theirs}.items():
+    rows["`default`"] = bounded(sure, "difference")
+    one, two = (departures(sample).loc[sure.index] for sample in (found, again))
+    for name, sample in {"model: first sample": one, "model: second sample": two, "people": theirs}.items():
         rows[name] = [
             f"{cell}, {verdict}"
             for cell, verdict in zip(bounded(sample, "difference"), verdicts(sample, sure["difference"]))
@@ -72,9 +75,9 @@ def findings(train: pd.DataFrame, dev: pd.DataFrame) -> None:
     fill(
         "weights.md",
         weights=f"{markdown(grid(cells, ['construction', 'recoverable'], 'submodel'))}\n\n{found.note}",
-        departures=f"{len(sure)} of {len(cells)} departures have q at most 0.05.\n\n{markdown(rows)}",
+        departures=f"In `default`, {len(every)} of {len(cells)} departures have q at most 0.05.\n\n{markdown(rows)}",
         halves=markdown(pd.DataFrame([replication(found, again), replication(again, found)])),
-        examples=markdown(pd.DataFrame([example(first, combiner, *key) for key in sure.index])),
+        examples=markdown(pd.DataFrame([example(first, whole.combiner, *key) for key in sure.index])),
     )
     second, human = with_pattern(second, combiner), with_pattern(human, combiner)
     families = second["genre"].map({genre: name for name, own in FAMILIES.items() for genre in own.split()})
@@ -204,19 +207,6 @@ def fill_ablation(rows: pd.DataFrame, block: str) -> None:
 def tested(rows: pd.DataFrame, labels: list[str]) -> pd.DataFrame:
     p, least = rows["p"].map("{:.2g}".format), rows["detectable"].map("{:.2f}".format)
     return rows[labels].assign(difference=bounded(rows, "difference"), p=p, detectable=least)
-
-
-def changes(rows: pd.DataFrame) -> str:
-    """The full model's measures, and each variant's differences from them."""
-    rows = rows.reset_index(drop=True).assign(cell="")
-    rows["column"] = (rows["setting"] + " F1, %").where(rows["measure"] == "f1", "log loss")
-    for (measure, full), part in rows.groupby(["measure", rows["variant"] == "full"]):
-        value, prefix = ("value", "") if full else ("difference", "difference_")
-        texts = bounded(part, value, *((100, 1) if measure == "f1" else (1, 4)), prefix)
-        rows.loc[part.index, "cell"] = [
-            f"**{text}**" if q <= 0.05 else text for text, q in zip(texts, part["q"])
-        ]
-    return f"{markdown(grid(rows, ['variant'], 'column'))}\n\n`{rows['signature'].iloc[0]}`"
 
 
 def main() -> None:
