@@ -38,12 +38,16 @@ def findings_of(
 
 
 def selected(found: Findings, settings: Settings) -> Findings:
-    """Only the roles that the settings ask for. The links are of no others already."""
+    """Only the roles that the settings ask for, and their links."""
     if not (only := (*settings.predicates, *settings.roles)):
         return found
     rows: list[Any] = list(found.roles.itertuples())
     kept = np.array([settings.selects(row.predicate, row) for row in rows], bool)
-    return replace(found, roles=found.roles[kept].reset_index(drop=True), only=only)
+    roles = found.roles[kept].reset_index(drop=True)
+    gaps = sorted({gap for gap in roles["gap"].tolist() if gap >= 0})
+    numbers = {-1: -1} | {gap: number for number, gap in enumerate(gaps)}
+    roles["gap"] = np.array([numbers[gap] for gap in roles["gap"].tolist()], roles["gap"].to_numpy().dtype)
+    return replace(found, links=[found.links[gap] for gap in gaps], roles=roles, only=only)
 
 
 def _uses(given: Document, discourse: Discourse) -> list[tuple[int, str]]:

@@ -50,7 +50,7 @@ def rebuild(out: str | Path, *, data: str | Path | None = None, seed: int = 0, d
         for name, submodels in ((name, found[1]) for name, found in MODELS.items() if found[0] == design):
             model = Model(name, fit(table, submodels), parts)
             model.write_manifest(Path(out) / name, "../parts")
-            write_study(model, table, Path(out) / name, seed=seed, controls=name == "model1")
+            write_study(model, table, Path(out) / name, seed=seed, controls=not design.size)
 
 
 def training_table(maker: TableMaker, data: Path) -> pd.DataFrame:

@@ -26,7 +26,6 @@ def choose_precision(asked: str, device: str) -> str:
         raise ArglinkError(f"int8 is for the CPU; on {device}, use float32 or bfloat16")
     if asked != "auto":
         return asked
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)  # an older torch does not tell
     ask = getattr(torch.cpu, "get_capabilities", dict)  # an older torch cannot say, and stays at 32 bits
     able: Mapping[str, object] = ask() if device == "cpu" and torch.backends.mkldnn.is_available() else {}
     return "int8" if able.get("avx512_vnni") else "bfloat16" if able.get("bf16") else "float32"

@@ -41,10 +41,10 @@ def page_data(page):
 
 
 @pytest.mark.parametrize("name", ["default", "model1"])
-def test_the_shipped_models_come_with_intervals_and_model1_with_controls(name):
+def test_the_shipped_models_come_with_intervals_and_controls(name):
     weights = arglink.weights(model=name)
     assert (weights.table["low"] < weights.table["high"]).all()
-    assert weights.controls["variant"].nunique() == (3 if name == "model1" else 0)  # they take fifteen fits
+    assert weights.controls["variant"].nunique() == 3
 
 
 def test_explanations_are_of_the_decisions_that_link_makes(model, found):
@@ -108,7 +108,7 @@ def test_the_taxonomy_example(run, tmp_path):
 
 def test_the_ablation_example(run, tmp_path):
     assert "without cloze" in run("ablation.py")
-    assert pd.read_csv(tmp_path / "ablation.csv")["variant"].nunique() == 9
+    assert pd.read_csv(tmp_path / "ablation.csv")["variant"].nunique() == 11
 
 
 def test_the_shap_example(run, tmp_path):
