@@ -75,9 +75,12 @@ def findings(train: pd.DataFrame, dev: pd.DataFrame) -> None:
     fill(
         "weights.md",
         weights=f"{markdown(grid(cells, ['construction', 'recoverable'], 'submodel'))}\n\n{found.note}",
-        departures=f"In `default`, {len(every)} of {len(cells)} departures have q at most 0.05.\n\n{markdown(rows)}",
+        departures=f"In `default`, {len(every)} of {len(cells)} departures have q at most 0.05."
+        + f"\n\n{markdown(rows)}" * bool(len(rows)),
         halves=markdown(pd.DataFrame([replication(found, again), replication(again, found)])),
-        examples=markdown(pd.DataFrame([example(first, whole.combiner, *key) for key in sure.index])),
+        examples=markdown(pd.DataFrame([example(first, whole.combiner, *key) for key in sure.index]))
+        if len(sure)
+        else "There is no departure to give an example of.",
     )
     second, human = with_pattern(second, combiner), with_pattern(human, combiner)
     families = second["genre"].map({genre: name for name, own in FAMILIES.items() for genre in own.split()})
