@@ -53,6 +53,13 @@ def shipped() -> None:
     arglink.export(arglink.plot(found.curves), IMAGES / "curves.png")
 
 
+def model1() -> None:
+    rows = arglink.weights(model="model1").departures
+    sure = rows.query("q <= 0.05").sort_values(["submodel", "difference"])
+    table = markdown(tested(sure, ["submodel", "construction"]))
+    fill("weights.md", model1=f"{len(sure)} of {len(rows)} departures have q at most 0.05.\n\n{table}")
+
+
 def findings(train: pd.DataFrame, dev: pd.DataFrame) -> None:
     modelled, human = train[train["corpus"] == "openroles"], select(train, "people", None)
     thirds = assign_folds(modelled, 3)
@@ -220,6 +227,7 @@ def main() -> None:
     given = parser.parse_args()
     if "shipped" in given.jobs:
         shipped()
+        model1()
     if chosen := [job for name, job in jobs.items() if name in given.jobs]:
         if given.tables:
             tables = map(arglink.read_table, given.tables)
