@@ -6,11 +6,12 @@ from pathlib import Path
 from ..data.document import Document
 from ..data.files import read_json
 from ..data.formats.isrl import twin
-from ..data.passages import UNKNOWN, index_texts, recognise
+from ..data.passages import UNKNOWN, recognise
 from ..data.versions import check_format
 
 FORMAT = 1
 FILE = Path(__file__).with_name("semeval_marks.json")
+"""The marks of each of SemEval's training documents, as `index_texts` gives them."""
 WITHOUT_TEXT = {"msamr", "nombank"}
 """Corpora whose labels were learned without their text. Only a name can tell their documents."""
 
@@ -23,11 +24,6 @@ def labelled_sources(document: Document) -> list[str]:
     return [
         "" if number == UNKNOWN else names[number] for number in recognise(document.words, index).tolist()
     ]
-
-
-def marks_of(documents: list[Document]) -> dict[str, object]:
-    """The content of `FILE`, from SemEval's training documents."""
-    return {"format": FORMAT, "marks": {d.id: sorted(index_texts([(d.words, 0)])) for d in documents}}
 
 
 @cache

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from arglink import Document, read_corpus
 from arglink.data.passages import UNKNOWN, index_texts, recognise
-from arglink.submodels.known_texts import FILE, labelled_sources, marks_of
+from arglink.submodels.known_texts import FILE, labelled_sources
 
 
 def text(seed, length=400):
@@ -27,7 +27,9 @@ def test_a_name_alone_tells_only_the_corpora_that_were_learned_without_text():
 
 def test_the_uncut_story_is_known_piece_by_piece(data):
     pieces = list(read_corpus(data / "isrl/data/train/semeval"))
-    assert marks_of(pieces) == json.loads(FILE.read_text())
+    assert {d.id: sorted(index_texts([(d.words, 0)])) for d in pieces} == json.loads(FILE.read_text())[
+        "marks"
+    ]
     (whole,) = read_corpus(data / "isrl/data/train/semeval-longdocs")
     expected = [piece.id for piece in pieces for _ in piece.words]
     found = labelled_sources(whole)
