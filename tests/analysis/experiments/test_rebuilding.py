@@ -33,7 +33,7 @@ def test_a_rebuild_gives_models_that_link(openroles, tmp_path):
         assert (model.parts.design, model.combiner.submodels) == (design, submodels)
         links = model.decide(model.read("Marta had a boat. The sale was on Monday."), always_link=True)
         assert links and all(link.filler and 0 < link.probability < 1 for link in links)
-        assert len(arglink.weights(model).table)
+        assert len(arglink.weights(model=model).table)
 
 
 def test_a_rebuild_names_a_missing_corpus_before_it_trains(tmp_path):
