@@ -48,7 +48,9 @@ class Annotator:
         """A digest of all that the layers depend on, but the document."""
         parts = [part.content() for part in (self.pipeline.parser, self.labeller, self.resolver)]
         encoder = self.encoder.spec, self.encoder.precision
-        return digest(encoder, parts, self.lexicon.rolesets, code_digest(*ANNOTATION_CODE))
+        return digest(
+            encoder, parts, self.lexicon.rolesets, self.lexicon.older, code_digest(*ANNOTATION_CODE)
+        )
 
     def tokenise(self, text: str, id: str) -> Document:
         check_text(id, text)

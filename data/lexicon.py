@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
+from . import nombank
 from .errors import ArglinkError
 from .files import data_folder, read_bytes, read_xml, replacing
 from .formats.frames import read_rolesets, roleset_key
 from .versions import check_format
 
-FORMAT = 1
+FORMAT = 2
 FILE = "lexicon.json.gz"
 TAG_NAMES = {
     "PAG": "agent", "PPT": "patient", "GOL": "goal", "PRD": "attribute", "MNR": "manner", "LOC": "location",
@@ -37,8 +38,11 @@ class RoleEntry(NamedTuple):
 class Lexicon:
     """A roleset that PropBank does not have is ordinary input: it has no slots, and its roles go by number."""
 
-    def __init__(self, rolesets: dict[str, dict[str, Any]]) -> None:
-        self.rolesets = rolesets
+    def __init__(
+        self, rolesets: dict[str, dict[str, Any]], older: dict[str, dict[str, Any]] | None = None
+    ) -> None:
+        """`older` has the `renamed` rolesets and `dropped` roles of older corpora. Format 1 has neither."""
+        self.rolesets, self.older = rolesets, older or {"renamed": {}, "dropped": {}}
 
     @classmethod
     def compile(cls, data: Path) -> "Lexicon":
@@ -54,10 +58,12 @@ class Lexicon:
                 "examples": len(roleset.findall("example")),
                 "roles": {f"arg{role.get('n')}": _slot(role) for role in roles},
             }
-        return cls(rolesets)
+        return cls(rolesets, {"renamed": nombank.RENAMED, "dropped": nombank.DROPPED})
 
     def save(self, folder: Path) -> None:
-        content = json.dumps({"format": FORMAT, "rolesets": self.rolesets}, separators=(",", ":"))
+        content = json.dumps(
+            {"format": FORMAT, "rolesets": self.rolesets, "older": self.older}, separators=(",", ":")
+        )
         with replacing(folder / FILE) as scratch:
             scratch.write_bytes(gzip.compress(content.encode(), mtime=0))
 
@@ -69,12 +75,17 @@ class Lexicon:
         try:
             content = json.loads(gzip.decompress(read_bytes(path)))
             check_format(content, FORMAT, path)
-            return cls(content["rolesets"])
+            return cls(content["rolesets"], content.get("older"))
         except (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError) as error:
             raise ArglinkError(f"{path} is damaged: {error}") from error
 
+    def key(self, roleset: str) -> str:
+        """The name that PropBank has for a roleset today."""
+        key = roleset_key(roleset)
+        return self.older["renamed"].get(key, key)
+
     def knows(self, roleset: str) -> bool:
-        return roleset_key(roleset) in self.rolesets
+        return self.key(roleset) in self.rolesets
 
     def with_nearest(self, roleset: str) -> str:
         """An unknown roleset for a message, with the one that may have been meant."""
@@ -86,7 +97,9 @@ class Lexicon:
         return sorted(self._entry(roleset).get("roles", ()))
 
     def slot(self, roleset: str, role: str) -> RoleEntry:
-        return RoleEntry(*self._entry(roleset).get("roles", {}).get(role, ()))
+        """A role that PropBank has dropped is described too, though `roles` does not list it."""
+        found = self._entry(roleset).get("roles", {}).get(role)
+        return RoleEntry(*found or self.older["dropped"].get(self.key(roleset), {}).get(role, ()))
 
     def aliases(self, roleset: str) -> list[str]:
         """The words that evoke a roleset, each with `.v`, `.n`, `.j` or another part of speech."""
@@ -106,13 +119,13 @@ class Lexicon:
         """PropBank's own words for a role, or for the roleset if `role` is empty. Its frames must be fetched."""
         file = self._entry(roleset).get("file")
         path = data_folder() / "propbank-frames" / "frames" / f"{file}.xml"
-        return _descriptions(path).get((roleset_key(roleset), role)) if file and path.is_file() else None
+        return _descriptions(path).get((self.key(roleset), role)) if file and path.is_file() else None
 
     def features(self, roleset: str, role: str) -> list[str]:
         """A role from the specific to the general, so that a network can back off for a rare roleset."""
         slot = self.slot(roleset, role)
         return [
-            f"role={roleset_key(roleset)}:{role}",
+            f"role={self.key(roleset)}:{role}",
             f"number={role}",
             f"tag={slot.tag}",
             f"number,tag={role},{slot.tag}",
@@ -123,7 +136,7 @@ class Lexicon:
         ]
 
     def _entry(self, roleset: str) -> dict[str, Any]:
-        return self.rolesets.get(roleset_key(roleset), {})
+        return self.rolesets.get(self.key(roleset), {})
 
     @cached_property
     def _senses(self) -> dict[str, list[str]]:

@@ -34,7 +34,7 @@ PRETRAINED = {
 """Trained on other tasks than linking, and on gaps that were made by taking an argument out."""
 MODEL1 = tuple(PRETRAINED)[:6]
 """O'Gorman's six."""
-PRIORS = ("selectional_preference", "referentiality", "cloze")
+PRIORS = ("selectional_preference", "referentiality", "markings")
 """The pretrained parts that the tuned submodels take evidence from."""
 SELECTION = ("folds", "tuned_status", "referential_status", "pruner", *PRIORS)
 """The parts by which a tuned model lists roles, finds candidates and describes them."""

@@ -14,14 +14,14 @@ from ..annotate.coreference.antecedents import PRONOUNS, is_coordination
 from ..annotate.coreference.speakers import PERSONS
 from ..annotate.encoder.roberta import Encoder, Memory, windows
 from ..annotate.encoder.spec import BASE
-from ..annotate.part import Part, drop_out
+from ..annotate.part import drop_out
 from ..annotate.syntax.tree import child, feature
 from ..data.progress import track
 from .discourse import Discourse
-from .features.prepositions import marking
 from .features.probes import Window
-from .features.realisation import Edit, realise
+from .features.realisation import Edit
 from .gap import Candidate, Gap
+from .markings import Markings
 
 WINDOW, BEFORE, AFTER = 232, 192, 56
 LEAD, TAIL = 2, 2
@@ -48,7 +48,7 @@ def pronoun_pieces(encoder: Encoder) -> dict[str, list[int]]:
     }
 
 
-class Cloze(Part):
+class Cloze(Markings):
     """A small network reads what the mask predicts and which mentions it attends to.
 
     It gives log probabilities over a gap's candidates. Gaps that are made by taking out an argument have
@@ -74,13 +74,6 @@ class Cloze(Part):
         attended = self.attention(drop_out(attention, 0.3 * self.training))
         scores = self.output(torch.cat([words, attended], 1))[:, 0]
         return pad_sequence(list(scores.split([len(gap) for gap in gaps])), True, -1e4).log_softmax(1)
-
-    def edits(
-        self, discourse: Discourse, gap: Gap, absent: frozenset[int] = frozenset()
-    ) -> tuple[Edit, Edit]:
-        verbal = discourse.document.parse[gap.token].tag in ("VERB", "AUX")
-        mark = marking(self.settings["markings"], gap.role.roleset, gap.role.name, verbal, discourse.lexicon)
-        return realise(discourse.document, gap, mark, absent)
 
     def score(self, discourse: Discourse, gaps: Sequence[Gap]) -> list[np.ndarray]:
         offsets = self.settings["offsets"]

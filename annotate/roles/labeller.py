@@ -8,12 +8,12 @@ from torch import Tensor, nn
 from torch.nn.functional import gelu
 from torch.nn.utils.rnn import pad_sequence
 
+from ...data.amr.frames import frame_roles
 from ...data.document import Document, Predicate
 from ...data.lexicon import Lexicon
 from ..part import Features, Part, Projection, drop_out
 from ..syntax.tree import child, feature, marker, paths
 
-NUMBERS = tuple(f"arg{number}" for number in range(7))
 FUNCTION_WORDS = {"punct", "det", "cc", "cop", "aux", "aux:pass", "mark", "case", "fixed", "flat", "goeswith"}
 PREDICATE_TAGS = {"VERB": "v", "AUX": "v", "NOUN": "n", "PROPN": "n", "ADJ": "j"}
 SIZE, PAIR = 192, 128
@@ -85,7 +85,7 @@ def describe_choice(document: Document, token: int, options: Sequence[str], lexi
 
 
 def role_names(roleset: str, lexicon: Lexicon) -> Sequence[str]:
-    return lexicon.roles(roleset) if roleset in lexicon.rolesets else NUMBERS[:3]
+    return lexicon.roles(roleset) if lexicon.knows(roleset) else frame_roles(roleset, lexicon)
 
 
 def describe_frame(document: Document, token: int, roleset: str, lexicon: Lexicon) -> Frame:

@@ -10,7 +10,7 @@ from ...annotate.training.context import TrainingContext
 from ...data.errors import ArglinkError
 from ...data.files import data_folder
 from ...data.lexicon import Lexicon
-from ...submodels.catalogue import PRETRAINED, TUNED, TUNED_LARGE, Design, tuned_parts
+from ...submodels.catalogue import PRETRAINED, PRIORS, TUNED, TUNED_LARGE, Design, tuned_parts
 from ...submodels.training.tuned.lessons import Course
 from ...submodels.training.tuned.parts import train_part
 from ..parts import ANNOTATION
@@ -51,7 +51,7 @@ class Trainer:
     def train(self, name: str) -> dict[str, float]:
         """Train a part and store it. The result is its held-out measures."""
         context, design = self.context, TUNED_LARGE if name.endswith(TUNED_LARGE.size) else TUNED
-        names = dict.fromkeys([*ANNOTATION, *PRETRAINED, *tuned_parts(TUNED_LARGE.size)])
+        names = dict.fromkeys([*ANNOTATION, *PRETRAINED, *PRIORS, *tuned_parts(TUNED_LARGE.size)])
         if name not in names:
             raise ArglinkError(f"there is no part named {name!r}; there are {', '.join(names)}")
         if name == "deixis":

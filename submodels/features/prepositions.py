@@ -1,6 +1,5 @@
 """How each role is marked when it is said: by which preposition, or by none."""
 
-from ...data.formats.frames import roleset_key
 from ...data.lexicon import Lexicon
 
 PREPOSITIONS = {
@@ -20,7 +19,7 @@ def marking_keys(roleset: str, role: str, verbal: bool, lexicon: Lexicon) -> lis
             role,
             f"{role} {slot.tag}",
             f"{role} {slot.tag} {slot.verbnet}",
-            f"{role} {roleset_key(roleset)}",
+            f"{role} {lexicon.key(roleset)}",
         )
     ]
 

@@ -36,11 +36,11 @@ class Occurrence(NamedTuple):
 
 
 def role_features(found: Occurrence, lexicon: Lexicon, rates: RoleRates) -> list[str]:
-    key, kind = f"{roleset_key(found.roleset)}:{found.role}", CLASSES.get(found.tag, "other")
+    key, kind = f"{lexicon.key(found.roleset)}:{found.role}", CLASSES.get(found.tag, "other")
     digits = rates.get(key, "-" * len(RATES))
     features = [
         *lexicon.features(found.roleset, found.role),
-        f"roleset={roleset_key(found.roleset)}",
+        f"roleset={lexicon.key(found.roleset)}",
         f"class,number={kind},{found.role}",
         f"class,tag={kind},{lexicon.slot(found.roleset, found.role).tag}",
         f"class,role={kind},{key}",

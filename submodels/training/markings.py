@@ -8,6 +8,13 @@ from ...annotate.training.context import TrainingContext
 from ...data.files import digest
 from ...data.formats.frames import read_examples
 from ..features.prepositions import OBJECT, PREPOSITIONS, SUBJECT, marking_keys
+from ..markings import Markings
+
+
+def pretrain(training: TrainingContext) -> Markings:
+    part = Markings({"markings": markings(training)})
+    part.measures = {"entries": len(part.settings["markings"])}
+    return part
 
 
 def markings(training: TrainingContext) -> dict[str, str]:

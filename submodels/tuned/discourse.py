@@ -18,13 +18,13 @@ from ...annotate.part import Part
 from ...data.document import Document, Mention, Role
 from ...data.files import digest, read_bytes
 from ..catalogue import Design
-from ..cloze import Cloze
 from ..discourse import Discourse
 from ..evidence.arrays import Lookup, Values
 from ..evidence.mentions import MentionPool
 from ..evidence.pairs import PairDescriber
 from ..evidence.roles import OWN_HABITS, RoleDescriber
 from ..gap import Candidate, Gap
+from ..markings import Markings
 from ..referential_status import ReferentialStatus
 from .folds import Folds
 from .pruner import Pruner
@@ -108,7 +108,7 @@ class TunedDiscourse(Discourse):
         toolkit = self.toolkit
         certainty = toolkit.annotator.labeller.certainty(self.document, self.vectors, self.lexicon)
         return RoleDescriber(
-            self, toolkit.part(ReferentialStatus), toolkit.part(Cloze).settings["markings"], certainty
+            self, toolkit.part(ReferentialStatus), toolkit.part(Markings).settings["markings"], certainty
         )
 
     @cached_property
@@ -124,7 +124,10 @@ class TunedDiscourse(Discourse):
     def role_arrays(self) -> Values:
         gaps = [Gap(Role(self.document.span(t, t + 1), *names), t, ()) for t, *names in self.known]
         arrays = self.remember(
-            "roles", ("roles", "referential_status", "cloze"), None, lambda: self.role_describer.arrays(gaps)
+            "roles",
+            ("roles", "referential_status", "markings"),
+            None,
+            lambda: self.role_describer.arrays(gaps),
         )
         tokens = torch.tensor([gap.token for gap in gaps], dtype=torch.long)
         return arrays | {

@@ -9,13 +9,13 @@ import torch
 from torch import Tensor
 
 from ...data.errors import ArglinkError
-from ..cloze import Cloze
 from ..discourse import Discourse
 from ..evidence.arrays import Lookup, Values, by_candidate
 from ..evidence.masks import mask_arrays
 from ..evidence.pairs import CANDIDATES
 from ..features.probes import Question, ask
 from ..gap import Gap
+from ..markings import Markings
 from ..referentiality import Referentiality
 from ..selectional_preference import SelectionalPreference, predicate_word
 from .discourse import TunedDiscourse
@@ -90,8 +90,10 @@ class Evidence(Mapping[str, Any]):
 
     def _probe(self, number: int) -> dict[str, Tensor]:
         discourse = self.discourse
-        encoder, cloze = discourse.toolkit.encoder(number), discourse.toolkit.part(Cloze)
-        questions = [Question(gap.token, cloze.edits(discourse, gap)[: EDITS[number]]) for gap in self.gaps]
+        encoder, markings = discourse.toolkit.encoder(number), discourse.toolkit.part(Markings)
+        questions = [
+            Question(gap.token, markings.edits(discourse, gap)[: EDITS[number]]) for gap in self.gaps
+        ]
         heads = sorted(discourse.entity_at)
         return mask_arrays(
             encoder,

@@ -8,10 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..cloze import Cloze
 from ..discourse import Discourse, Event
 from ..features.realisation import Edit
 from ..gap import Gap
+from ..markings import Markings
 from .gathering import Evidence, evidence_for
 from .network import Committee, Inputs, Recipe, log_shares, vote
 from .status import Status
@@ -123,7 +123,7 @@ class MaskRanker(Ranker):
         return evidence.split(shares)
 
     def edits(self, discourse: Any, gap: Gap) -> tuple[Edit, Edit]:
-        return discourse.toolkit.part(Cloze).edits(discourse, gap)
+        return discourse.toolkit.part(Markings).edits(discourse, gap)
 
 
 class FeatureRanker(Ranker):

@@ -10,11 +10,11 @@ from torch import Tensor
 
 from ...annotate.encoder.roberta import Encoder, Probe
 from ...data.groups import in_groups
-from ..cloze import Cloze
 from ..evidence.arrays import Lookup, Values
 from ..evidence.masks import mask_arrays
 from ..features.probes import LEAD, PROBES, TAIL, WINDOW, Reply, Window, _replies
 from ..gap import Gap
+from ..markings import Markings
 from .discourse import TunedDiscourse
 from .gathering import EDITS, Evidence, evidence_for
 from .joint import Recoverability
@@ -100,14 +100,18 @@ class _Together(Evidence):
 
 def _text(encoder: Encoder, evidence: Evidence, offset: int, edits: int) -> _Text:
     discourse = evidence.discourse
-    words, heads, cloze = discourse.document.words, sorted(discourse.entity_at), discourse.toolkit.part(Cloze)
+    words, heads, markings = (
+        discourse.document.words,
+        sorted(discourse.entity_at),
+        discourse.toolkit.part(Markings),
+    )
     window = Window(encoder, encoder.pieces(words), range(len(words)))
     return _Text(
         window,
         [head + offset for head in heads],
         [(window.position(head), window.position(head + 1)) for head in heads],
         [
-            tuple(window.probe(edit, LEAD, TAIL) for edit in cloze.edits(discourse, gap)[:edits])
+            tuple(window.probe(edit, LEAD, TAIL) for edit in markings.edits(discourse, gap)[:edits])
             for gap in evidence.gaps
         ],
     )
