@@ -17,7 +17,8 @@ from arglink.analysis.evaluation.outcomes import decision_outcomes
 from arglink.analysis.evaluation.raw_text import RawScore
 from arglink.analysis.evaluation.scoring import SETTINGS, Score, breakdown, compare, score
 from arglink.analysis.evaluation.uncertainty import mean_interval
-from arglink.data.corpora.splits import STAND_IN, open_corpus
+from arglink.data.corpora.names import STAND_IN
+from arglink.data.corpora.splits import open_corpus
 from arglink.data.files import data_folder
 from arglink.ensemble.parts import MODELS, SHIPPED
 from arglink.submodels.catalogue import TUNED_LARGE, tuned_parts

@@ -7,11 +7,10 @@ from pathlib import Path
 from ..data import lexicon
 from ..data.errors import ArglinkError
 from ..data.files import digest, read_bytes, replacing
-from ..submodels.catalogue import MODEL1, PRETRAINED, SELECTION, TUNED, TUNED_LARGE, Design
+from ..submodels.catalogue import MODEL1, SELECTION, TUNED, TUNED_LARGE, Design
 
 SHIPPED = Path(__file__).parent / "shipped"
 ANNOTATION = ("lexicon", "syntax", "roles", "coreference")
-SUBMODELS = tuple(PRETRAINED)
 MODELS = {
     "default": (TUNED, tuple(TUNED.submodels)),
     "large": (TUNED_LARGE, tuple(TUNED_LARGE.submodels)),

@@ -29,7 +29,7 @@ from .parts import Parts, part_file
 from .table import CANDIDATE_COLUMNS, RESERVED, ROLE_COLUMNS, optional_columns, read_table, write_table
 
 CODE = (
-    "annotate/**/*.py", "submodels/**/*.py", "data/lexicon.py",
+    "annotate/**/*.py", "submodels/**/*.py", "data/lexicon.py", "data/corpora/names.py",
     *(f"ensemble/{name}.py" for name in ("constructions", "description", "interpretations", "table_maker")),
 )  # fmt: skip
 """What a cached table depends on, besides the weights and the document."""

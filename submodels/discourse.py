@@ -15,6 +15,7 @@ from ..annotate.coreference.mentions import clause
 from ..annotate.coreference.speakers import find_speech
 from ..annotate.encoder.roberta import Encoder
 from ..annotate.syntax.tree import base_relation, child
+from ..data.corpora.names import NAMELESS
 from ..data.document import Document, Entity, Mention, Role
 from ..data.lexicon import Lexicon
 from .gap import Candidate, Gap
@@ -29,8 +30,6 @@ NEARBY = 12
 """Of an entity's mentions or events, those on each side of a gap that a submodel reads."""
 TOPIC_REACH = 700
 """The words on each side that count towards a topic, so that a novel reads like a chapter."""
-NAMELESS = {"msamr"}
-"""Corpora whose gold chains leave out names. There an entity answers by its name only if it has no other mention."""
 CLAUSES = {"root", "conj", "ccomp", "advcl", "parataxis", "xcomp", "csubj"}
 
 

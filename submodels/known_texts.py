@@ -3,6 +3,7 @@
 from functools import cache
 from pathlib import Path
 
+from ..data.corpora.names import WITHOUT_TEXT
 from ..data.document import Document
 from ..data.files import read_json
 from ..data.formats.isrl import twin
@@ -12,8 +13,6 @@ from ..data.versions import check_format
 FORMAT = 1
 FILE = Path(__file__).with_name("semeval_marks.json")
 """The marks of each of SemEval's training documents, as `index_texts` gives them."""
-WITHOUT_TEXT = {"msamr", "nombank"}
-"""Corpora whose labels were learned without their text. Only a name can tell their documents."""
 
 
 def labelled_sources(document: Document) -> list[str]:

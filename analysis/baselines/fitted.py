@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from ...data.corpora.splits import OPEN
+from ...data.corpora.names import OPEN
 from ...data.errors import ArglinkError
 from ...data.files import digest
 from ...data.formats.isrl import twin

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ...data.corpora.splits import OPEN
+from ...data.corpora.names import OPEN
 from ...data.files import data_folder
 from ...data.formats.isrl import label_files
 from ...data.progress import track

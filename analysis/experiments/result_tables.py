@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from ...data.corpora.names import MODEL_LABELLED
 from ..output.export import one_line
-from ..weights.selection import MODEL_LABELLED
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from ...data.corpora.splits import OPEN
+from ...data.corpora.names import OPEN
 from ...data.document import Document
 from ...data.errors import ArglinkError
 from ...data.formats.isrl import Answer, Answers, corpus_name, label_files, read_answers, twin

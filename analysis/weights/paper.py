@@ -5,9 +5,10 @@ from math import inf
 
 import pandas as pd
 
+from ...data.corpora.names import MODEL_LABELLED
 from ...ensemble.combiner.combiner import Combiner
 from ..output.export import latex_cell, one_line
-from .selection import MODEL_LABELLED, labellers
+from .selection import labellers
 from .study import Study
 
 

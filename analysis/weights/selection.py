@@ -2,12 +2,11 @@
 
 import pandas as pd
 
+from ...data.corpora.names import MODEL_LABELLED
 from ...data.errors import ArglinkError
 from ..sources import check_names
 
 LABELLERS = ("people", "model")
-MODEL_LABELLED = ("openroles", "nombank-open")
-"""Every other corpus is taken to be labelled by people."""
 
 
 def labellers(corpora: pd.Series) -> pd.Series:

@@ -20,6 +20,7 @@ from ..location import locate
 from ..progress import track
 from ..versions import check_format
 from .litbank import read_litbank
+from .names import OPEN, STAND_IN
 from .qanom import read_wikinews
 from .tne import read_tne
 
@@ -86,11 +87,11 @@ def build(data: Path, folder: Path = FOLDER) -> Iterator[tuple[str, bytes]]:
     """The path and content of each file of openroles and nombank-open, from the corpora that it `NEEDS`."""
     entries = read_index(folder)
     labels = read_runs({entry.run for entry in entries}, folder)
-    for entry, document in zip(track(entries, "openroles"), read_texts(data, entries)):
-        corpora = {"openroles": with_chains(labels[entry.id], document)}
+    for entry, document in zip(track(entries, OPEN), read_texts(data, entries)):
+        corpora = {OPEN: with_chains(labels[entry.id], document)}
         nouns = {document.span(token, token + 1) for token in entry.nouns}
-        if nominal := {role: one for role, one in corpora["openroles"].items() if role.predicate in nouns}:
-            corpora["nombank-open"] = nominal
+        if nominal := {role: one for role, one in corpora[OPEN].items() if role.predicate in nouns}:
+            corpora[STAND_IN] = nominal
         for name, answers in corpora.items():
             for path, content in document_files(PurePath(entry.split, name), entry.id, document, answers):
                 yield path, content.encode()

@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from ..location import locate
-
-OPEN, STAND_IN = "openroles", "nombank-open"
+from .names import OPEN
 
 
 def people_corpora(data: Path) -> list[Path]:

@@ -1,13 +1,12 @@
 """The labelling scheme, and its stand-off file: a row for each role, with places and no text."""
 
 import re
-from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from ..document import Role, Span
 from ..errors import ArglinkError
-from ..files import read_lines, write_text
+from ..files import read_lines
 
 LINKED = {"L": "surely filled", "M": "more likely filled than not"}
 NO_GAP = {"S": "stated after all", "X": "no predicate, or the wrong sense"}
@@ -31,16 +30,6 @@ class Label(NamedTuple):
 
 
 Labels = dict[Role, Label]
-
-
-def write_labels(path: Path, documents: Mapping[str, Labels]) -> None:
-    rows = [COLUMNS]
-    for document, labels in documents.items():
-        for ((sentence, start, end), roleset, name), (code, mentions) in sorted(labels.items()):
-            token = str(start) if end == start + 1 else f"{start}-{end}"
-            filler = " ".join(f"{span.sentence}:{span.start}-{span.end}" for span in mentions)
-            rows.append((document, str(sentence), token, roleset, name, code, filler))
-    write_text(path, "".join("\t".join(row) + "\n" for row in rows))
 
 
 def read_labels(path: Path) -> dict[str, Labels]:

@@ -14,6 +14,7 @@ from typing import Any, Protocol
 import numpy as np
 import pandas as pd
 
+from ...data.corpora.names import PEOPLES, STAND_INS
 from ...data.errors import ArglinkError
 from ...data.versions import check_format
 from ..table import role_starts
@@ -21,11 +22,8 @@ from .curves import PIECES, Curves
 
 FORMAT = 2
 """Format 1 has no `corpus_biases`, `new_text`, `prior` or `start`, and does not state its number."""
-STAND_INS = {"nombank": "nombank-open"}
-"""A corpus whose text needs a licence has the terms and threshold of its stand-in, unless it was trained on."""
 BOTH = 0.5
 """An entity fills a second role of a predicate only if that link, too, is this likely."""
-PEOPLES = ("semeval", "msamr", "nombank")
 
 
 class Decider(Protocol):

@@ -6,17 +6,17 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from ...data.corpora.names import OPEN, STAND_INS
 from ...data.errors import ArglinkError
 from ...data.formats.isrl import twin
 from ..table import role_starts, submodel_columns
-from .combiner import STAND_INS, Combiner, Terms, cells_of, raw_scores
+from .combiner import Combiner, Terms, cells_of, raw_scores
 from .curves import CurveFamily, Curves
 from .hierarchy import Hierarchy, Parents
 from .likelihood import Likelihood, rows_of
 from .objective import Objective, by_weight, search
 from .thresholds import best_threshold
 
-NEW_TEXT = "openroles"
 NEEDED = ["corpus", "document", "gap", "sentence", "construction", "candidate", "recoverable", "credit"]
 """All that a fit reads of a table, but for the submodels' columns."""
 
@@ -182,4 +182,4 @@ def _new_text(given: str | None, corpora: Sequence[str]) -> str:
         raise ArglinkError(
             f"there is no corpus {given!r} to serve new text; choose from: {', '.join(corpora)}"
         )
-    return NEW_TEXT * (NEW_TEXT in corpora) if given is None else given
+    return OPEN * (OPEN in corpora) if given is None else given

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from ...data.corpora.splits import STAND_IN, open_corpus, people_corpora
+from ...data.corpora.names import STAND_IN
+from ...data.corpora.splits import open_corpus, people_corpora
 from ...data.document import Document
 from ...data.errors import ArglinkError
 from ...data.formats.isrl import Answers, label_files, read_answers, read_corpus

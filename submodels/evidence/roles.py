@@ -14,6 +14,7 @@ from torch import Tensor
 from ...annotate.encoder.roberta import plain
 from ...annotate.roles.labeller import Certainty
 from ...annotate.syntax.tree import base_relation, child, feature, marker
+from ...data.corpora.names import OWN_HABITS
 from ...data.document import Predicate
 from ..discourse import Discourse
 from ..features.prepositions import marking
@@ -24,8 +25,6 @@ from ..referential_status import ReferentialStatus
 from .arrays import hashed
 
 WIDTHS = {"lexical": 8, "rates": 44, "context": 7, "clause": 44, "corpus": 1}
-OWN_HABITS = {"semeval": "semeval", "msamr": "msamr", "nombank": "nombank", "nombank-open": "nombank"}
-"""Corpora that label by rules of their own, with the name that pretrained referential status knows each by."""
 
 
 class RoleDescriber:

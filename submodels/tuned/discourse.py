@@ -15,6 +15,7 @@ from ...annotate.annotator import Annotator
 from ...annotate.cache import cached_tensors, code_digest
 from ...annotate.encoder.roberta import Encoder, load_encoder
 from ...annotate.part import Part
+from ...data.corpora.names import OWN_HABITS
 from ...data.document import Document, Mention, Role
 from ...data.files import digest, read_bytes
 from ..catalogue import Design
@@ -22,7 +23,7 @@ from ..discourse import Discourse
 from ..evidence.arrays import Lookup, Values
 from ..evidence.mentions import MentionPool
 from ..evidence.pairs import PairDescriber
-from ..evidence.roles import OWN_HABITS, RoleDescriber
+from ..evidence.roles import RoleDescriber
 from ..gap import Candidate, Gap
 from ..markings import Markings
 from ..referential_status import ReferentialStatus
@@ -32,6 +33,7 @@ from .status import Status, is_gap, is_hopeful
 
 P = TypeVar("P", bound=Part)
 FEATURE_CODE = (
+    "data/corpora/names.py",
     "submodels/evidence/*.py",
     "submodels/features/*.py",
     "submodels/discourse.py",

@@ -5,8 +5,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from ...data.corpora.names import OWN_HABITS
 from ..evidence.arrays import Lookup, Values
-from ..evidence.roles import OWN_HABITS
 from .network import FOLDS, Committee, Recipe, vote
 
 OUTCOMES = ("L", "S", "X", "G", "E", "U", "N")

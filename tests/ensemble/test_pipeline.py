@@ -15,8 +15,8 @@ import arglink
 from arglink import ArglinkError
 from arglink.data.corpora.msamr_open import DOCUMENTS
 from arglink.data.formats.isrl import twin
-from arglink.ensemble.parts import SHIPPED, SUBMODELS
-from arglink.submodels.catalogue import MODEL1
+from arglink.ensemble.parts import SHIPPED
+from arglink.submodels.catalogue import MODEL1, PRETRAINED
 from arglink.submodels.referential_status import ReferentialStatus
 
 STORY = (Path(__file__).parents[2] / "examples" / "story.txt").read_text(encoding="utf-8")
@@ -126,7 +126,7 @@ def test_a_texts_name_changes_no_decision(model):
     assert all(table.drop(columns="document").equals(tables[0].drop(columns="document")) for table in tables)
 
 
-@pytest.mark.parametrize("name", [name for name in SUBMODELS if name != "deixis"])
+@pytest.mark.parametrize("name", [name for name in PRETRAINED if name != "deixis"])
 def test_each_stored_measure_beats_its_baseline(model, name):
     measures = list(model.scorer.submodel(name).measures.items())
     pairs = [(own, value) for (_, own), (key, value) in zip(measures, measures[1:]) if "baseline" in key]

@@ -9,8 +9,9 @@ from arglink.data.formats.isrl import Answer
 from arglink.ensemble.combiner.fitting import fit
 from arglink.ensemble.loading import load_model
 from arglink.ensemble.model import Model
-from arglink.ensemble.parts import ANNOTATION, SUBMODELS, Parts
+from arglink.ensemble.parts import ANNOTATION, Parts
 from arglink.ensemble.table import role_starts, roles_of
+from arglink.submodels.catalogue import PRETRAINED
 
 AWKWARD = ("</script><script>document.title='run'</script>", "=1+1", "50% & $x_1$", "<!--<b>😀", "{{ 7*7 }}")
 
@@ -19,7 +20,7 @@ def saved_model(folder, table):
     """Its parts are files of the right names, which is all that reading a model's weights looks at."""
     parts = Parts(folder / "blank")
     parts.folder.mkdir(parents=True)
-    for name in (*ANNOTATION, *SUBMODELS):
+    for name in (*ANNOTATION, *PRETRAINED):
         parts.file(name).write_text(name)
     Model("made", fit(table), parts).save(folder / "model")
     return load_model(folder / "model")

@@ -11,7 +11,8 @@ import torch
 from torch import Tensor
 
 from ....annotate.annotator import Annotator
-from ....data.corpora.splits import OPEN, open_corpus, people_corpora
+from ....data.corpora.names import OPEN
+from ....data.corpora.splits import open_corpus, people_corpora
 from ....data.document import Document, Role
 from ....data.formats.isrl import Answers, label_files, read_answers, read_corpus
 from ....data.progress import track

@@ -13,7 +13,7 @@ from arglink.data.corpora.tne import read_tne
 from arglink.data.document import Document, Mention, Role, Span
 from arglink.data.files import digest
 from arglink.data.formats.isrl import Answer, read_answers
-from arglink.data.labelling.labels import CODES, Label, write_labels
+from arglink.data.labelling.labels import CODES
 
 TEXT = "Acme grew .\n\nIt praised the sale ."
 SELLER, BUYER = (Role(Span(1, 3, 4), "sell.01", name) for name in ("arg0", "arg2"))
@@ -39,12 +39,13 @@ def stand_off(tmp_path):
     write_tne(tmp_path)
     seen = Document.from_sentences("", [line.split() for line in TEXT.split("\n\n")])
     entry = openroles.Entry("tne_a", "tne", "news", "dev", openroles.checksum(seen), "r", [], [0, 3], [6])
-    labels = {
-        SELLER: Label("L", (Span(1, 0, 1),)),
-        BUYER: Label("S"),
-        EXTENT: Label("M", (Span(1, 2, 4), Span(1, 1, 2))),
-    }
-    write_labels(tmp_path / "labels/r.tsv", {"tne_a": labels})
+    (tmp_path / "labels").mkdir()
+    (tmp_path / "labels/r.tsv").write_text(
+        "document\tsentence\ttoken\troleset\trole\tlabel\tfiller\n"
+        "tne_a\t0\t1\tgrow.01\targ2\tM\t1:2-4 1:1-2\n"
+        "tne_a\t1\t3\tsell.01\targ0\tL\t1:0-1\n"
+        "tne_a\t1\t3\tsell.01\targ2\tS\t\n"
+    )
     (tmp_path / "labels/index.json").write_text(json.dumps({"format": 1, "documents": [entry._asdict()]}))
     return tmp_path / "labels"
 

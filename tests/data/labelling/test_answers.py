@@ -7,7 +7,7 @@ from arglink import ArglinkError
 from arglink.data.document import Document, Mention, Role, Span
 from arglink.data.labelling.answers import read_answers
 from arglink.data.labelling.chains import Chains, with_chains
-from arglink.data.labelling.labels import Label, read_labels, write_labels
+from arglink.data.labelling.labels import Label, read_labels
 from arglink.data.labelling.sheet import format_sheet, roleset_note
 from arglink.ensemble.rolesets import shipped_lexicon
 
@@ -105,10 +105,18 @@ def test_a_gold_chain_comes_before_a_predicted_one():
     assert answers[PAYEE].mentions == (Span(1, 4, 5), ANN, Span(1, 0, 1))
 
 
-def test_stand_off_labels_come_back_and_hold_no_text(tmp_path):
-    labels = {"trip": LABELS | {Role(Span(0, 1, 3), "leave.11", "arg1"): Label("M", (CITY, LISBON))}}
-    write_labels(path := tmp_path / "run.tsv", labels)
-    assert read_labels(path) == labels and "Lisbon" not in path.read_text()
+def test_stand_off_labels_give_places_in_tokens(tmp_path):
+    (path := tmp_path / "run.tsv").write_text(
+        "document\tsentence\ttoken\troleset\trole\tlabel\tfiller\n"
+        "trip\t0\t1-3\tleave.11\targ1\tM\t2:0-2 0:3-4\n"
+        "trip\t1\t1\tarrive.01\targ3\tU\t\n"
+    )
+    assert read_labels(path) == {
+        "trip": {
+            Role(Span(0, 1, 3), "leave.11", "arg1"): Label("M", (Span(2, 0, 2), Span(0, 3, 4))),
+            Role(Span(1, 1, 2), "arrive.01", "arg3"): Label("U"),
+        }
+    }
     path.write_text(path.read_text().replace("0:3-4", "0:4-3"))
     with pytest.raises(ArglinkError, match="line 2: '0:4-3' is no place"):
         read_labels(path)
