@@ -121,14 +121,15 @@ def search(objective: Objective, spreads: Spreads, values: np.ndarray) -> Optimu
         point = better
     if point.likelihood is not whole:
         point = Point(objective, values, whole)
+    last = np.zeros(len(values))
     for _ in range(STEPS):
         trust = point.trust()
         normal = point.normal(trust)
         effects = spreads.likeliest(*normal, effects)
-        values, better = _step(point, trust, spreads(effects), *normal, CLOSE)
+        values, better = _step(point, trust, spreads(effects), *normal, CLOSE, last)
         if better is None:
             break
-        point = better
+        point, last = better, values - point.values
     return Optimum(values, point, trust, effects)
 
 
@@ -149,10 +150,18 @@ def _step(
     curvature: np.ndarray,
     pull: np.ndarray,
     close: float,
+    last: np.ndarray | None = None,
 ) -> tuple[np.ndarray, Point | None]:
-    """Better values, and their point. A step that promises less than `close` is taken untested, and has none."""
+    """Better values, and their point. A step that promises less than `close` is taken untested, and has none.
+
+    The curve of a submodel whose weight is near 0 and the spreads of its terms can chase each other for ever.
+    So a step that undoes a share of the `last` one is shortened, to the place that such swings would close in on.
+    """
+    precision = curvature + np.diag(spreads**-2)
     step = solve(curvature, spreads, pull) - point.values
-    promise = (step @ curvature @ step + ((step / spreads) ** 2).sum()) / 2
+    if last is not None and (undone := -step @ precision @ last) > 0:
+        step /= 1 + undone / (last @ precision @ last)
+    promise = step @ precision @ step / 2
     while promise > close:
         trial = Point(point.objective, point.values + step, point.likelihood)
         if trial.loss(trust, spreads) < point.loss(trust, spreads) - promise / 10:
