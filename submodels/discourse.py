@@ -18,6 +18,7 @@ from ..annotate.syntax.tree import base_relation, child
 from ..data.corpora.names import NAMELESS
 from ..data.document import Document, Entity, Mention, Role
 from ..data.lexicon import Lexicon
+from .features.nearby import NEARBY, Events, Mentions
 from .gap import Candidate, Gap
 from .known_texts import labelled_sources
 
@@ -26,8 +27,6 @@ REACH = 600
 """Mentions further off than this, on either side, add nothing to the cheap score."""
 LARGEST = 10
 """So many of the document's largest entities are considered however far off they are."""
-NEARBY = 12
-"""Of an entity's mentions or events, those on each side of a gap that a submodel reads."""
 TOPIC_REACH = 700
 """The words on each side that count towards a topic, so that a novel reads like a chapter."""
 CLAUSES = {"root", "conj", "ccomp", "advcl", "parataxis", "xcomp", "csubj"}
@@ -161,7 +160,7 @@ class Discourse:
 
     def events(self, entity: int, gap: Gap) -> list[Event]:
         """The explicit roles of an entity that are nearest a gap, in order."""
-        chain, hidden = self._events.get(entity, []), gap.hidden
+        chain, hidden = self.roles_filled.get(entity, []), gap.hidden
         middle = bisect_left(chain, gap.token, key=lambda event: event.token)
         near = chain[max(middle - NEARBY, 0) : middle + NEARBY]
         return [event for event in near if not (hidden and hidden.start <= event.head < hidden.end)]
@@ -204,7 +203,16 @@ class Discourse:
         return places
 
     @cached_property
-    def _events(self) -> dict[int, list[Event]]:
+    def mention_chains(self) -> Mentions:
+        return Mentions(self)
+
+    @cached_property
+    def event_chains(self) -> Events:
+        return Events(self)
+
+    @cached_property
+    def roles_filled(self) -> dict[int, list[Event]]:
+        """By entity, all its explicit roles, in order."""
         events = defaultdict(list)
         for predicate in sorted(self.document.predicates or ()):
             for role, head in predicate.arguments:

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -10,21 +12,39 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from ..annotate.part import Part
-from ..annotate.syntax.tree import base_relation, child, marker, paths
+from ..annotate.syntax.tree import base_relation
 from .discourse import Discourse
+from .features.columns import Feature, names_by_candidate, or_none
+from .features.nearby import Pairs
 from .gap import Gap
 
 SIZE = 64
 PEOPLE = {"I", "we", "you", "he", "she"}
 SCALE = [0, *(int(1.5 * math.log2(number + 1)) for number in range(1, 700))]
+_SCALES = np.array(SCALE)
 
 
 def scale(number: int) -> int:
     return SCALE[min(number, len(SCALE) - 1)]
 
 
+def scales(numbers: np.ndarray) -> np.ndarray:
+    return _SCALES.take(numbers, mode="clip")
+
+
 def describe(discourse: Discourse, gap: Gap) -> list[list[str]]:
     """The same number of features for each candidate."""
+    return describe_each(discourse, [gap])[0]
+
+
+def describe_each(discourse: Discourse, gaps: Sequence[Gap]) -> list[list[list[str]]]:
+    distinct = {gap[1:]: gap for gap in gaps}
+    names = iter(names_by_candidate(place_features(Pairs(discourse, list(distinct.values())))))
+    places = {key: list(islice(names, len(gap.candidates))) for key, gap in distinct.items()}
+    return [_with_role(discourse, gap, places[gap[1:]]) for gap in gaps]
+
+
+def _with_role(discourse: Discourse, gap: Gap, places: list[list[str]]) -> list[list[str]]:
     document, token, name = discourse.document, gap.token, gap.role.name
     slot, quoted = discourse.lexicon.slot(gap.role.roleset, name), discourse.speech.at(token).quoted
     shared = [
@@ -33,7 +53,7 @@ def describe(discourse: Discourse, gap: Gap) -> list[list[str]]:
         f"predicate={document.parse[token].tag},{base_relation(document, token)}",
     ]
     rows = []
-    for (entity, _), place in zip(gap.candidates, place_features(discourse, gap)):
+    for (entity, _), place in zip(gap.candidates, places):
         events = discourse.events(entity, gap)
         earlier = [event for event in events if event.token < token]
         rows.append(
@@ -49,46 +69,51 @@ def describe(discourse: Discourse, gap: Gap) -> list[list[str]]:
     return rows
 
 
-def place_features(discourse: Discourse, gap: Gap) -> list[list[str]]:
+def place_features(pairs: Pairs) -> list[Feature]:
     """For each candidate, where its mentions stand. These are the same for all the roles of a predicate."""
-    document, token = discourse.document, gap.token
-    here, turn = document.sentence_of(token), discourse.speech.at(token)
-    routes, verbal = paths(document, token, 4), document.parse[token].tag == "VERB"
-    rows = []
-    for entity, best in gap.candidates:
-        mentions = discourse.mentions(entity, token, gap.hidden)
-        before = [mention.head for mention in mentions if mention.head < token]
-        after = [mention.head for mention in mentions if mention.head > token]
-        last, following = (
-            document.parse[before[-1]] if before else None,
-            document.parse[after[0]] if after else None,
-        )
-        route = min((routes[m.head] for m in mentions if m.head in routes), key=len, default=())
-        sorts = {discourse.kinds[mention] for mention in mentions}
-        voice = discourse.speech.at(best.head)
-        rows.append(
-            [
-                f"kind={discourse.kinds[best]}",
-                f"person,name,thing={not PEOPLE.isdisjoint(sorts)},{'name' in sorts},{bool(sorts & {'it', 'they'})}",
-                f"words since={scale(token - before[-1]) if before else None}",
-                f"words until={scale(after[0] - token) if after else None}",
-                f"sentences since={scale(here - document.sentence_of(before[-1])) if before else None}",
-                f"words since the mention before={scale(token - before[-2]) if len(before) > 1 else None}",
-                f"mentions before={scale(len(before))}",
-                f"mentions after={scale(len(after))}",
-                f"its word comes={scale(discourse.topicality(best, gap.hidden))}",
-                f"recent mentions={sum(token - head < 60 for head in before)}",
-                f"last relation={last and last.relation}",
-                f"next relation={following and following.relation}",
-                f"last clause={last and last.head >= 0 and base_relation(document, last.head)}",
-                f"last marker={marker(document, before[-1]) if before else None}",
-                f"route={' '.join(step.split(':')[0] for step in route)}",
-                f"route ends={len(route)},{''.join(route[-1:])},{verbal}",
-                f"voice={voice.speaker == turn.speaker},{voice.quoted},{turn.quoted}",
-                f"phrase={best.start <= token < best.end},{child(document, best.head, 'cop') is not None}",
-            ]
-        )
-    return rows
+    discourse, gaps, token, near, best = pairs.discourse, pairs.gaps, pairs.token, pairs.mentions, pairs.best
+    chains, turns = discourse.mention_chains, [discourse.speech.at(gap.token) for gap in gaps]
+    before, after = near.offset < 0, near.offset > 0
+    last, following = near.last(before), near.first(after)
+    previous = near.last(before & (near.row != last[near.pair]))
+    routes, topicality = pairs.routes(4), cache(discourse.topicality)
+    verbal = pairs.of_gap([discourse.document.parse[gap.token].tag == "VERB" for gap in gaps])
+    topics = [topicality(found.mention, gap.hidden) for gap in gaps for found in gap.candidates]
+    around = [
+        found.mention.start <= gap.token < found.mention.end for gap in gaps for found in gap.candidates
+    ]
+    same_voice = chains.voice[best] == pairs.of_gap([turn.speaker for turn in turns])
+    sorts = pairs.is_called(*PEOPLE), pairs.is_called("name"), pairs.is_called("it", "they")
+    return [
+        Feature("kind={}", chains.kind[best]),
+        Feature("person,name,thing={},{},{}", *sorts),
+        Feature("words since={}", or_none(last >= 0, scales(token - chains.head[last]))),
+        Feature("words until={}", or_none(following >= 0, scales(chains.head[following] - token))),
+        Feature("sentences since={}", or_none(last >= 0, scales(pairs.sentence - chains.sentence[last]))),
+        Feature(
+            "words since the mention before={}", or_none(previous >= 0, scales(token - chains.head[previous]))
+        ),
+        Feature("mentions before={}", scales(near.count(before))),
+        Feature("mentions after={}", scales(near.count(after))),
+        Feature("its word comes={}", scales(np.array(topics, int))),
+        Feature("recent mentions={}", near.count(before & (near.offset > -60))),
+        Feature("last relation={}", chains.relation[last]),
+        Feature("next relation={}", chains.relation[following]),
+        Feature("last clause={}", chains.clause[last]),
+        Feature("last marker={}", chains.marker[last]),
+        Feature("route={}", list(map(_plain_route, routes))),
+        Feature(
+            "route ends={},{},{}", list(map(len, routes)), ["".join(route[-1:]) for route in routes], verbal
+        ),
+        Feature(
+            "voice={},{},{}", same_voice, chains.quoted[best], pairs.of_gap([turn.quoted for turn in turns])
+        ),
+        Feature("phrase={},{}", around, chains.copular[best]),
+    ]
+
+
+def _plain_route(route: tuple[str, ...]) -> str:
+    return " ".join([step.split(":")[0] for step in route]) if route else ""
 
 
 class Salience(Part):
@@ -111,7 +136,7 @@ class Salience(Part):
         return pad_sequence(list(scores.split([len(gap) for gap in gaps])), True, -1e4).log_softmax(1)
 
     def score(self, discourse: Discourse, gaps: Sequence[Gap]) -> list[np.ndarray]:
-        table = self([self.numbers(describe(discourse, gap)) for gap in gaps]).numpy()
+        table = self(list(map(self.numbers, describe_each(discourse, gaps)))).numpy()
         return [row[: len(gap.candidates)] for gap, row in zip(gaps, table)]
 
     def features(self, discourse: Discourse, gap: Gap, place: int) -> list[str]:

@@ -1,6 +1,7 @@
 """Selectional preference: does this head word suit this predicate's role?"""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -71,18 +72,16 @@ class SelectionalPreference(Part):
     def score(self, discourse: Discourse, gaps: Sequence[Gap]) -> list[np.ndarray]:
         """The mean over the head words of the entity's nearby mentions."""
         numbers: dict[str, int] = {}
+        number = cache(lambda head: numbers.setdefault(head_word(discourse.document, head), len(numbers)))
         heads = {
-            (gap.token, found.entity): [
-                numbers.setdefault(head_word(discourse.document, mention.head), len(numbers))
-                for mention in discourse.mentions(found.entity, gap.token, gap.hidden)
+            key: [
+                frozenset([number(m.head) for m in discourse.mentions(found.entity, gap.token, gap.hidden)])
+                for found in gap.candidates
             ]
-            for gap in {gap.token: gap for gap in gaps}.values()
-            for found in gap.candidates
+            for key, gap in {gap[1:]: gap for gap in gaps}.items()
         }
         roles = [(gap.role.roleset, gap.role.name) for gap in gaps]
         role_vectors, word_vectors = self.embed(roles, list(numbers), discourse.lexicon, discourse.encoder)
-        means = {key: word_vectors[sorted(set(words))].mean(0) for key, words in heads.items()}
-        return [
-            centred(np.array([means[gap.token, found.entity] for found in gap.candidates]) @ vector)
-            for gap, vector in zip(gaps, role_vectors)
-        ]
+        mean = cache(lambda words: word_vectors[sorted(words)].mean(0))
+        means = {key: np.array(list(map(mean, row))) for key, row in heads.items()}
+        return [centred(means[gap[1:]] @ vector) for gap, vector in zip(gaps, role_vectors)]
