@@ -11,7 +11,7 @@ from .data.formats.item import Item
 from .data.formats.spacy_doc import check_scheme, from_doc
 from .data.inputs.language import NOT_ENGLISH, looks_english
 from .data.inputs.normalising import normalise_words
-from .doc_links import KEY, store_links, stored_links
+from .doc_links import KEY, get_links, set_links, store_links
 from .ensemble.settings import Settings, as_threshold
 
 log = logging.getLogger("arglink")
@@ -63,4 +63,4 @@ def make_linker(
     )
 
 
-Doc.set_extension(KEY, getter=stored_links, setter=store_links, force=True)
+Doc.set_extension(KEY, getter=get_links, setter=set_links, force=True)

@@ -1,9 +1,11 @@
 import json
+import pickle
 import subprocess
 import sys
 
 import pytest
 import spacy
+import srsly
 from spacy.tokens import Doc, Span
 from stand_in import StandIn
 
@@ -49,13 +51,6 @@ def test_links_are_spans_and_survive_serialising(model):
     nlp.add_pipe("arglink", config={"all": True})
     doc = Doc(nlp.vocab).from_bytes(nlp("Bill saw\n\n Paris.  He arrived.").to_bytes())
     unlinked, link = doc._.arglink
-    predicate, roleset, *_, candidates = link[:]
-    assert (predicate, roleset, candidates, link[2]) == (
-        link.predicate,
-        link["roleset"],
-        link.candidates,
-        link.role,
-    )
     assert (link.predicate.text, link.role, link.filler.text, link.filler.start) == (
         "arrived",
         "arg1",
@@ -124,6 +119,34 @@ def test_links_move_when_docs_are_joined(nlp):
 
 def test_links_go_to_json_and_back(nlp):
     doc = nlp("Ann waited.")
-    content = json.loads(json.dumps(doc.to_json(underscore=["arglink"])))
+    given = doc.to_json(underscore=["arglink"])
+    content = json.loads(json.dumps(given))
+    assert content == srsly.json_loads(srsly.json_dumps(given)) == pickle.loads(pickle.dumps(given))
+    assert content == srsly.msgpack_loads(srsly.msgpack_dumps(given))
     assert content["_"]["arglink"][0]["filler"] == {"text": "Ann", "start": 0, "end": 3}
     assert places(Doc(nlp.vocab).from_json(content)) == places(doc) == [("waited", 1, 0)]
+
+
+def test_a_link_is_the_named_tuple_of_the_first_release(nlp):
+    doc = nlp("Ann waited.")
+    (link,) = doc._.arglink
+    predicate, roleset, role, name, construction, probability, filler, reason, candidates = link
+    assert (predicate, role, filler, reason) == (doc[1:2], "arg1", doc[0:1], None)
+    assert link == tuple(link) == (predicate, roleset, role, name, construction, probability, *link[6:])
+    assert isinstance(link, tuple) and link._replace(role="arg2")._asdict()["role"] == "arg2"
+    assert [span for span, _ in candidates] == [filler]
+
+
+def test_get_gives_the_json_fields_with_the_same_attributes(nlp):
+    doc = nlp("Ann waited.")
+    (link,) = doc._.get("arglink")
+    assert link["predicate"] == {"text": "waited", "start": 4, "end": 10}
+    assert (link.predicate, link[6], link[:]) == (doc[1:2], doc[0:1], doc._.arglink[0])
+
+
+def test_some_of_a_docs_own_links_can_be_kept(nlp):
+    doc = nlp("Ann waited. Bob stayed.")
+    doc._.arglink = doc._.arglink[1:]
+    assert [link.predicate.text for link in doc._.arglink] == ["stayed"]
+    with pytest.raises(ArglinkError, match="links that this Doc has, unchanged"):
+        doc._.arglink = [doc._.arglink[0]._replace(role="arg2")]
