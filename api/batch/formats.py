@@ -29,6 +29,8 @@ class Format:
     """People correct these files, so a change is work to keep and not damage to mend."""
     escape: str = "%"
     """What starts the code of a character that a file's name cannot hold. brat's client would decode `%20`."""
+    misread: str = ""
+    """A pattern for further characters that need that code."""
     corpus_names: bool = False
     """Ids are the stems of a corpus's files, and the results must have the same."""
 
@@ -79,7 +81,13 @@ FORMATS = {
     "csv": Format("csv", (".csv",), _csv),
     "parquet": Format("parquet", (".parquet",), _parquet),
     "brat": Format(
-        "brat", brat.SUFFIXES, _brat, {"annotation.conf": brat.CONFIGURATION}, edited=True, escape="~"
+        "brat",
+        brat.SUFFIXES,
+        _brat,
+        {"annotation.conf": brat.CONFIGURATION},
+        edited=True,
+        escape="~",
+        misread=brat.MISREAD,
     ),
 }
 PREDICTIONS = Format("predictions", (".predicted.json",), _predictions, corpus_names=True)

@@ -36,13 +36,13 @@ LONGEST_NAME = 150
 """In bytes, which leaves room for a digest and a suffix within the usual 255."""
 
 
-def file_name(id: str, escape: str = "%", shorten: Callable[[str], str] = digest) -> str:
+def file_name(id: str, escape: str = "%", shorten: Callable[[str], str] = digest, misread: str = "") -> str:
     """A name that stays in its folder, that tools do not take as hidden or as an option, and that no other id has."""
 
     def escaped(found: re.Match[str]) -> str:
         return "".join(f"{escape}{byte:02X}" for byte in found[0].encode(errors="surrogatepass"))
 
-    name = re.sub(r"^[._-]|[^\w.-]", escaped, id)
+    name = re.sub(r"^[._-]|[^\w.-]" + (misread and f"|{misread}"), escaped, id)
     if 0 < len(name.encode()) <= LONGEST_NAME:
         return name
     return f"{name.encode()[:LONGEST_NAME].decode(errors='ignore')}~{shorten(id)}"
@@ -64,7 +64,9 @@ class ResultsFolder:
 
     def claim(self, id: str) -> tuple[str, bool]:
         """A document's name here, and whether the run is meeting it for the first time."""
-        name = id if self.format.corpus_names else file_name(id, self.format.escape)
+        name = (
+            id if self.format.corpus_names else file_name(id, self.format.escape, misread=self.format.misread)
+        )
         earlier = file_name(id, "%", first_release_digest)
         if earlier != name and not self.format.corpus_names and self._record_file(earlier).exists():
             name = earlier  # the first release gave it, and it stays

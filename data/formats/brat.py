@@ -21,6 +21,8 @@ from .item import make_target
 FORMAT = 2
 """Format 1 has no entities and no genre, and digests the `repr` of its texts, which varies with Python."""
 SUFFIXES = (".tokens.json", ".txt", ".ann")
+MISREAD = r"(?<=^hidden)_|\.(?=(?:ann|a1|a2|co|rel)\Z)"
+"""In a document's name. brat's server does not list `hidden_…`, and takes these endings for an annotation file's."""
 ROLES = [f"arg{number}" for number in range(10)]
 CONFIGURATION = "\n".join(
     [

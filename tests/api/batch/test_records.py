@@ -105,3 +105,18 @@ def test_a_released_brat_folder_opens_whichever_python_wrote_it(tmp_path, shakin
         (tmp_path / "out/a.txt").write_text(text, encoding="utf-8")
         with pytest.raises(ArglinkError, match="has changed"):
             read_standoff(tmp_path / "out/a.ann")
+
+
+@pytest.mark.parametrize(
+    "id, name",
+    [
+        ("hidden_cost", "hidden~5Fcost"),
+        ("acme.co", "acme~2Eco"),
+        ("v1.2.ann", "v1.2~2Eann"),
+        ("why?#50%", "why~3F~2350~25"),
+        ("not_hidden_café.com", "not_hidden_café.com"),
+    ],
+)
+def test_brat_lists_and_finds_every_document(tmp_path, id, name):
+    link(tmp_path, "in.jsonl", json.dumps({"id": id, "text": TEXT}), format="brat")
+    assert read_standoff(tmp_path / "out" / f"{name}.ann")[0].id == id
