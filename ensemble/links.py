@@ -1,5 +1,6 @@
 """Decisions as plain records."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.document import Document, Role, Span
-from ..data.lexicon import Lexicon
+from ..data.lexicon import TAG_NAMES, Lexicon
 from .reasons import TAKEN, UNLIKELY, why_unlinked
 from .table import INTERPRETATION_COLUMNS, TYPE_COLUMNS, optional_columns, role_starts, roles_of
 
@@ -85,7 +86,7 @@ class Link:
     @property
     def role_label(self) -> str:
         """The role as a reader would know it: FrameNet's element, else PropBank's description, else its name."""
-        return self.element or self.description or self.role_name
+        return label_of(self.role_name, self.element, self.description)
 
     @property
     def key(self) -> Role:
@@ -186,6 +187,21 @@ def make_links(
             )
         )
     return links
+
+
+def label_of(name: str, element: str | None, description: str | None) -> str:
+    """A role's element or else, from its description, the first phrase that says more than its name does.
+
+    Descriptions hold lists, tags and notes to annotators, as in `agent, hitter - animate only!`.
+    """
+    if element:
+        return element
+    words = re.sub(r"\([^()]*\)", "", description or "")
+    for phrase in map(str.split, re.split(r"[,;:()]", re.split(r"--| - ", words)[0])):
+        label = " ".join(phrase)
+        if phrase and phrase[0] not in ("if", "when") and label not in TAG_NAMES and label.lower() != name:
+            return label[0].lower() + label[1:] if label[1:2].islower() else label
+    return name
 
 
 def with_descriptions(links: Iterable[Link], lexicon: Lexicon) -> list[Link]:

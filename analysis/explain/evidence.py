@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from ...data.document import Document
+from ...ensemble.links import label_of
 from ...ensemble.model import Model
 from ...ensemble.table_maker import CHUNK
 from ...submodels.gap import Gap
@@ -146,7 +147,9 @@ class DocumentEvidence:
         """As a link's `role_label`."""
         lexicon = self.discourse.lexicon
         element = next(iter(lexicon.slot(roleset, role).framenet), "").rpartition(".")[2]
-        return element.replace("_", " ") or lexicon.description(roleset, role) or lexicon.name(roleset, role)
+        return label_of(
+            lexicon.name(roleset, role), element.replace("_", " "), lexicon.description(roleset, role)
+        )
 
     def _sentence(self, gap: Gap) -> str | None:
         if not (names := self._offering("edits")):

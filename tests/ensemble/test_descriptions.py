@@ -11,6 +11,7 @@ from synthetic import make_table
 import arglink
 from arglink.ensemble.description import predicate_syntax
 from arglink.ensemble.findings import Findings
+from arglink.ensemble.links import label_of
 from arglink.ensemble.reasons import BY_LABEL, why_unlinked
 from arglink.ensemble.settings import Settings
 from arglink.ensemble.table import optional_columns, submodel_columns
@@ -53,6 +54,24 @@ def test_a_reason_gives_the_best_cause_that_the_model_has():
     assert "indefinite" in why_unlinked(3, 0.95, None, "INI")
     assert why_unlinked(3, 0.95, None, None) == "unlikely to be recoverable"
     assert why_unlinked(3, 0.6, "G", "INI") == "no candidate is likely enough"
+
+
+@pytest.mark.parametrize(
+    "name, description, label",
+    [
+        ("source", "start point -- also rare)", "start point"),
+        ("agent", "agent, hitter - animate only!", "hitter"),
+        ("extent", "EXT, amount fallen", "amount fallen"),
+        ("goal", "Benefactive", "benefactive"),
+        ("theme", "thing(s) being stacked (if any)", "thing being stacked"),
+        ("goal", "destination, if separate from arg1", "destination"),
+        ("instrument", "Instrument, if separate from arg0", "instrument"),
+        ("agent", "X-ray technician", "X-ray technician"),
+        ("agent", None, "agent"),
+    ],
+)
+def test_a_label_is_the_telling_phrase_of_a_description(name, description, label):
+    assert (label_of(name, None, description), label_of(name, "seller", description)) == (label, "seller")
 
 
 def test_probabilities_are_no_submodels_and_a_submodel_may_be_named_like_the_syntax():
