@@ -1,7 +1,7 @@
 """`arglink explain`."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -109,6 +109,7 @@ def _explained(
 ) -> "Explanations":
     from .. import models
     from ..analysis.explain import explaining
+    from ..data.inputs.documents import read_documents
 
     own = [name for name in source if reading.input_format or not _is_corpus(Path(name))]
     refuse(0 < len(own) < len(source), "explain either your own documents, or corpora and score tables")
@@ -117,6 +118,9 @@ def _explained(
     )
     given: dict[str, Any] = {"inputs": own, **asdict(reading)} if own else {"corpus": list(map(Path, source))}
     linker = models.load(model, device=device, precision=precision, plugins=plugins)
+    if source == ["-"] and not reading.input_format:  # the first release gave this name, and `link` another
+        (piped,) = read_documents(source, linker.read, reading)
+        return explaining.explain(replace(piped, id="stdin"), linker, constructions=constructions)
     return explaining.explain(None, linker, constructions=constructions, **given)
 
 
