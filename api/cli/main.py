@@ -62,11 +62,24 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def _options(
+    context: typer.Context,
     verbose: Annotated[bool, typer.Option("--verbose", help="Log each step of training.")] = False,
     _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
     """Find the roles that predicates leave unsaid, link them to their fillers, and see why."""
-    logging.getLogger("arglink").setLevel(logging.INFO if verbose else logging.WARNING)
+    log, told = logging.getLogger("arglink"), set[str]()
+
+    def is_news(record: logging.LogRecord) -> bool:
+        """A command that reads a corpus twice gives each warning once."""
+        if record.levelno != logging.WARNING:
+            return True
+        new = record.getMessage() not in told
+        told.add(record.getMessage())
+        return new
+
+    log.setLevel(logging.INFO if verbose else logging.WARNING)
+    log.addFilter(is_news)
+    context.call_on_close(lambda: log.removeFilter(is_news))
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """Labelled corpora: their documents, and their tables as one."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from ...data.document import Document
 from ...data.errors import ArglinkError
 from ...data.formats.isrl import Answers, label_files, read_answers, read_corpus
 from ...data.progress import track
+from ..rolesets import warn_of_rolesets
 from ..table import optional_columns, origin
 
 Corpora = str | Path | Sequence[str | Path]
@@ -26,10 +28,14 @@ def training_corpora(data: Path) -> list[Path]:
 
 
 def labelled_documents(corpora: Corpora) -> Iterator[tuple[Document, Answers]]:
-    """Each document with its gold answers. All the labels are checked before the first is given."""
+    """Each document with its gold answers. All the labels are checked before the first is given.
+
+    One warning counts the rolesets that PropBank lacks.
+    """
     paths = paths_of(corpora)
     documents = [document for path in paths for document in read_corpus(path)]
     answers = [read_answers(file) for path in paths for file in label_files(path)]
+    warn_of_rolesets(Counter(role.roleset for document in documents for role in document.roles or ()))
     yield from track(zip(documents, answers), "documents", len(documents))
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 import spacy
+from isrl_files import implicit, write_labels
 from typer.testing import CliRunner
 
 import arglink
@@ -191,3 +192,21 @@ def test_explain_reads_what_link_reads(model, shared, tmp_path):
         )
     ]
     assert found[0] == found[1] and {row[0] for row in found[0]} == {"trip", "sale"}
+
+
+def test_a_piped_text_keeps_the_name_that_explain_first_gave_it(model, shared):
+    output = CliRunner().invoke(app, ["explain", "-", "--format", "jsonl"], input="Bill arrived.").stdout
+    assert {json.loads(line)["document"] for line in output.splitlines()} == {"stdin"}
+
+
+@pytest.mark.parametrize(
+    "command", [["crossval", "--folds", "2"], ["train", "--resamples", "2", "--out", "m"]]
+)
+def test_training_counts_unknown_rolesets_in_one_warning(tmp_path, monkeypatch, caplog, command):
+    monkeypatch.chdir(tmp_path)
+    roles = implicit("arg4|arive.01", 1, 1, (0, 3, 3)), implicit("arg3|arrive.01", 1, 1)
+    for name in ("Ann", "Bob", "Eve"):
+        path = write_labels(tmp_path, name, *roles, text=f"{name} left for Paris .\nThey arrived .")
+    assert CliRunner().invoke(app, [*command, str(path.parent)], catch_exceptions=False).exit_code == 0
+    (warning,) = (message for message in caplog.messages if "PropBank lacks" in message)
+    assert "1 of the rolesets named, in 3 places" in warning and "the nearest is arrive.01" in warning
