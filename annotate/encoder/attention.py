@@ -34,7 +34,7 @@ def texts_in(ids: Sequence[int]) -> list[slice]:
 
 
 def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None = None) -> Tensor:
-    return functional.scaled_dot_product_attention(query[None], key[None], value[None], bias)[0]
+    return functional.scaled_dot_product_attention(query[None], key[None], value[None].contiguous(), bias)[0]
 
 
 def attend_within(texts: Sequence[slice], query: Tensor, key: Tensor, value: Tensor) -> Tensor:

@@ -31,9 +31,10 @@ def choose_precision(asked: str, device: str) -> str:
     return "int8" if able.get("avx512_vnni") else "bfloat16" if able.get("bf16") else "float32"
 
 
-def linear(weight: Tensor, bias: Tensor, precision: str) -> Linear:
+def linear(weight: Tensor, bias: Tensor, precision: str, *, overwrite: bool = False) -> Linear:
+    """With `overwrite`, the product may use its input as scratch space."""
     if precision == "int8":
-        return _Integer(weight, bias)
+        return _Integer(weight, bias, overwrite)
     if precision == "bfloat16":
         weight = weight.bfloat16()
         return lambda rows: functional.linear(rows.bfloat16(), weight) + bias
@@ -48,15 +49,18 @@ class _Integer:
     a wide dimension's width is moved into the weights, as in SmoothQuant. That more than halves the error.
     """
 
-    def __init__(self, weight: Tensor, bias: Tensor) -> None:
-        self.weight, self.bias = weight, bias
+    def __init__(self, weight: Tensor, bias: Tensor, overwrite: bool) -> None:
+        self.weight, self.bias, self.overwrite = weight, bias, overwrite
 
     def __call__(self, rows: Tensor) -> Tensor:
         if self.weight.is_floating_point():
             return self._calibrate(rows)
-        rows = torch.addcmul(self.shift, rows, self.narrowing)
+        rows = torch.addcmul(self.shift, rows, self.narrowing, out=rows if self.overwrite else None)
         scales = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True)).clamp_(min=1e-6) / 127
-        product = torch._int_mm(rows.mul_(1 / scales).round_().to(torch.int8), self.weight).float()
+        sums = torch._int_mm(rows.mul_(1 / scales).round_().to(torch.int8), self.weight)
+        product = sums.view(torch.float32).copy_(
+            sums
+        )  # in place: fresh memory costs more than the arithmetic
         return torch.addcmul(self.bias, product.mul_(scales), self.scales, out=product)
 
     def _calibrate(self, rows: Tensor) -> Tensor:

@@ -201,8 +201,8 @@ class Encoder:
         name = f"encoder.layer.{layer}"
         three = [self._pair(f"{name}.attention.self.{part}") for part in ("query", "key", "value")]
         rest = [self._pair(f"{name}.{part}.dense") for part in ("attention.output", "intermediate", "output")]
-        pairs = [tuple(map(torch.cat, zip(*three))), *rest]
-        return _Layer(*(linear(weight, bias, self.precision) for weight, bias in pairs))
+        pairs = zip([tuple(map(torch.cat, zip(*three))), *rest], (False, True, False, True))
+        return _Layer(*(linear(w, b, self.precision, overwrite=last_use) for (w, b), last_use in pairs))
 
     def _project(self, state: Tensor, layer: int) -> tuple[Tensor, ...]:
         """Queries, keys and values, each by head and then by piece."""
@@ -218,7 +218,7 @@ class Encoder:
         name, products = f"encoder.layer.{layer}", self._layer(layer)
         merged = products.merge(attended.transpose(0, 1).flatten(1)).add_(state)
         state = self._norm(merged, f"{name}.attention.output.LayerNorm")
-        fed = products.narrow(functional.gelu(products.widen(state))).add_(state)
+        fed = products.narrow(torch.ops.aten.gelu_(products.widen(state))).add_(state)
         return self._norm(fed, f"{name}.output.LayerNorm")
 
     def _pair(self, name: str) -> tuple[Tensor, Tensor]:
