@@ -16,7 +16,7 @@ from .data.groups import in_groups
 from .data.inputs.finding import Inputs, read_inputs
 from .data.inputs.options import InputOptions
 from .data.inputs.seen import distinct
-from .ensemble.rolesets import noting_rolesets
+from .ensemble.rolesets import noting_rolesets, warn_of_roles
 from .ensemble.settings import Settings, Threshold, as_threshold, lower_names
 
 if TYPE_CHECKING:
@@ -78,6 +78,7 @@ def link_each(
             print(result.document, len(result.links))
     """
     settings = Settings(all, as_threshold(threshold), corpus, lower_names(predicates), lower_names(roles))
+    warn_of_roles(settings.roles)
     job, options = (
         Job(model, device, settings, plugins, precision),
         InputOptions(input_format, text_column, id_column, transcript),
@@ -133,6 +134,7 @@ def link_files(
         raise ArglinkError(f"{out}: the output is a folder; for one file, redirect standard output")
     all = all or format == "brat"  # a corpus needs the roles that have no filler too
     settings = Settings(all, as_threshold(threshold), corpus, lower_names(predicates), lower_names(roles))
+    warn_of_roles(settings.roles)
     job, options = (
         Job(model, device, settings, plugins, precision),
         InputOptions(input_format, text_column, id_column, transcript),

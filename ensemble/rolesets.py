@@ -1,6 +1,8 @@
-"""One warning for the rolesets that an input names and PropBank lacks."""
+"""One warning for the rolesets, or the roles, that an input or option names and PropBank lacks."""
 
+import difflib
 import logging
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -43,3 +45,20 @@ def warn_of_rolesets(counts: Counter[str]) -> None:
             len(unknown), sum(counts[name] for name in unknown),
             ", ".join(map(lexicon.with_nearest, unknown[:SHOWN])) + ", …" * (len(unknown) > SHOWN),
         )  # fmt: skip
+
+
+def warn_of_roles(names: Iterable[str]) -> None:
+    """Of the names given to `--role`, those that can match nothing."""
+    if not (worded := [name for name in names if not re.fullmatch("arg[0-9]", name)]):
+        return
+    lexicon = shipped_lexicon()
+    roles = [(roleset, role) for roleset in lexicon.rolesets for role in lexicon.roles(roleset)]
+    known = {lexicon.name(*role) for role in roles} | {
+        element.rpartition(".")[2].replace("_", " ")
+        for role in roles
+        for element in lexicon.slot(*role).framenet[:1]
+    }
+    for name in worded:
+        if name not in known:
+            near = difflib.get_close_matches(name, sorted(known), 1)
+            log.warning("no role is named %r%s", name, f"; the nearest is {near[0]!r}" if near else "")

@@ -12,6 +12,7 @@ from ...data.files import read_xml
 from ...data.formats.isrl import label_files, read_answers, read_corpus
 from ...data.inputs.documents import read_documents
 from ...data.inputs.finding import Inputs
+from ...data.inputs.language import NOT_ENGLISH, looks_english
 from ...data.inputs.options import InputOptions
 from ...data.progress import track
 from ...ensemble.combiner.combiner import Combiner
@@ -81,6 +82,8 @@ def explain(
         table = join_tables([base.table(document) for document in track(documents, "documents")])
     elif corpus is None or isinstance(corpus, pd.DataFrame):
         documents = [text if isinstance(text, Document) else base.read(str(text))]
+        if isinstance(text, str) and not looks_english(text):
+            log.warning("%s: %s", documents[0].id, NOT_ENGLISH)
         table = base.table(documents[0])
     else:
         documents = [document for path in paths_of(corpus) for document in read_corpus(path)]

@@ -70,10 +70,14 @@ class Stored(NamedTuple):
         )
 
 
+def holds_results(path: Path) -> bool:
+    return any(any((path / STATE / name).glob("*.json")) for name in FORMATS)
+
+
 def stored_results(inputs: Inputs, job: Job, options: InputOptions) -> list[Stored] | None:
     """The documents of folders that `link` wrote, or None if the inputs are texts."""
     paths = [Path(name) for name in ([inputs] if isinstance(inputs, str | Path) else inputs)]
-    folders = [path for path in paths if any(any((path / STATE / name).glob("*.json")) for name in FORMATS)]
+    folders = list(filter(holds_results, paths))
     if not folders or options.input_format:
         return None
     if len(folders) < len(paths):

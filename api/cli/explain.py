@@ -109,6 +109,7 @@ def _explained(
 ) -> "Explanations":
     from .. import models
     from ..analysis.explain import explaining
+    from ..batch.stored import holds_results
     from ..data.inputs.documents import read_documents
 
     own = [name for name in source if reading.input_format or not _is_corpus(Path(name))]
@@ -116,6 +117,10 @@ def _explained(
     refuse(
         not own and reading != InputOptions(), "the options for reading documents do not apply to a corpus"
     )
+    for name in () if reading.input_format else own:
+        refuse(
+            holds_results(Path(name)), f"{name} is a folder of results, which has no scores; give its texts"
+        )
     given: dict[str, Any] = {"inputs": own, **asdict(reading)} if own else {"corpus": list(map(Path, source))}
     linker = models.load(model, device=device, precision=precision, plugins=plugins)
     if source == ["-"] and not reading.input_format:  # the first release gave this name, and `link` another

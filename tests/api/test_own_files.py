@@ -157,8 +157,9 @@ def test_what_is_not_text_is_refused(model, text, cause):
 
 
 def test_a_text_in_another_language_gets_a_warning(model, caplog):
-    model.link("Nora verkaufte ihr altes Boot, aber der Nachbar wollte nicht zahlen.")
-    assert "does not look like English" in caplog.text
+    model.link(text := "Nora verkaufte ihr altes Boot, aber der Nachbar wollte nicht zahlen.")
+    arglink.explain(text, model)
+    assert caplog.text.count("does not look like English") == 2
 
 
 def test_a_mistyped_roleset_gets_no_made_up_roles(model, tmp_path, caplog):
@@ -210,3 +211,23 @@ def test_training_counts_unknown_rolesets_in_one_warning(tmp_path, monkeypatch, 
     assert CliRunner().invoke(app, [*command, str(path.parent)], catch_exceptions=False).exit_code == 0
     (warning,) = (message for message in caplog.messages if "PropBank lacks" in message)
     assert "1 of the rolesets named, in 3 places" in warning and "the nearest is arrive.01" in warning
+
+
+def test_explain_says_that_results_are_not_its_input(model, shared, tmp_path):
+    (tmp_path / "a.txt").write_text("Bill arrived.")
+    arglink.link_files(tmp_path / "a.txt", tmp_path / "links", model=model)
+    with pytest.raises(arglink.ArglinkError, match="is a folder of results"):
+        CliRunner().invoke(app, ["explain", str(tmp_path / "links")], catch_exceptions=False)
+
+
+@pytest.mark.parametrize("kept", [0, 0.5])
+def test_whatever_is_cut_in_the_cache_is_made_again(model, tmp_path, monkeypatch, kept):
+    monkeypatch.setenv("ARGLINK_CACHE", str(tmp_path))
+    document = model.read("Bill left for Paris. He arrived at noon.")
+    table = model.table(document, cache=True)
+    sizes = {path: path.stat().st_size for path in tmp_path.rglob("*.*")}
+    assert {".parquet", ".json", ".safetensors"} <= {path.suffix for path in sizes}
+    for path, size in sizes.items():
+        path.write_bytes(path.read_bytes()[: int(kept * size)])
+    assert model.table(document, cache=True).equals(table)
+    assert {path: path.stat().st_size for path in sizes} == sizes

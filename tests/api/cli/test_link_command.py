@@ -61,6 +61,11 @@ def test_options_choose_the_rows(link, options, expected):
     assert [f"{row['predicate']['text']} {row['role']}" for row in found] == expected
 
 
+def test_a_role_that_nothing_is_named_gets_a_warning_with_the_nearest(link):
+    assert "no role is named" not in link(TEXT, "--role", "seller", "--role", "Agent", "--role", "arg7")[2]
+    assert "no role is named 'recepient'; the nearest is 'recipient'" in link(TEXT, "--role", "recepient")[2]
+
+
 def test_the_table_names_the_role_the_reason_and_the_runners_up(link):
     lines = [" ".join(line.split()) for line in link(TEXT, "--all")[1].splitlines()]
     assert lines[2:] == [
