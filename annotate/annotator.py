@@ -19,7 +19,8 @@ from .coreference.resolver import Resolver
 from .coreference.speakers import find_speech
 from .encoder.roberta import load_encoder
 from .encoder.spec import BASE, EncoderSpec
-from .roles.labeller import Labeller, role_names
+from .roles.features import role_names
+from .roles.labeller import Labeller
 from .syntax.parser import Parser
 from .syntax.pipeline import Pipeline
 
@@ -39,7 +40,11 @@ class Annotator:
         self, parts: Path, device: str = "cpu", spec: EncoderSpec = BASE, precision: str = "float32"
     ) -> None:
         self.lexicon = Lexicon.load(parts)
-        parser, self.labeller, self.resolver = Parser.load(parts), Labeller.load(parts), Resolver.load(parts)
+        self.labeller, self.resolver = (
+            Labeller.load(parts, device=device),
+            Resolver.load(parts, device=device),
+        )
+        parser = Parser.load(parts, device=device)
         self.encoder = load_encoder(device, spec, precision)
         self.pipeline = Pipeline(self.encoder, parser)
 
@@ -68,7 +73,9 @@ class Annotator:
         return _restore(document, layers), vectors
 
     def _complete(self, document: Document, vectors: Tensor) -> Document:
-        document = self.pipeline.parse(document, vectors)
+        return self._after_syntax(self.pipeline.parse(document, vectors), vectors)
+
+    def _after_syntax(self, document: Document, vectors: Tensor) -> Document:
         if document.predicates is None:
             given: Mapping[int, str] = {
                 predicate_token(document, role, self.lexicon): role.roleset for role in document.roles or ()

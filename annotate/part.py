@@ -18,6 +18,7 @@ from ..data.errors import ArglinkError
 from ..data.files import digest, replacing
 from ..data.progress import track
 from ..data.versions import check_format
+from .devices import available, on_device
 from .encoder.spec import BASE
 
 T = TypeVar("T")
@@ -26,6 +27,11 @@ FORMAT = 1
 
 
 class Part(nn.Module):
+    """It takes and gives tensors on the CPU, wherever its weights are.
+
+    Calling it runs it on its device. Any other method that computes with the weights is marked `on_device`.
+    """
+
     name: str
 
     def __init__(self, settings: dict[str, Any]) -> None:
@@ -34,10 +40,14 @@ class Part(nn.Module):
         self.settings = settings
         self.measures: dict[str, float] = {}
 
+    @on_device
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        return super().__call__(*arguments, **options)
+
     def save(self, folder: Path) -> None:
         header = {"format": FORMAT, "settings": self.settings, "measures": self.measures}
         tensors = {
-            name: (tensor.half() if tensor.is_floating_point() else tensor).contiguous()
+            name: (tensor.half() if tensor.is_floating_point() else tensor).cpu().contiguous()
             for name, tensor in self.state_dict().items()
         }
         with replacing(folder / f"{self.name}.safetensors") as scratch:
@@ -45,7 +55,7 @@ class Part(nn.Module):
             scratch.chmod(0o644)
 
     @classmethod
-    def load(cls, folder: Path, name: str = "") -> Self:
+    def load(cls, folder: Path, name: str = "", device: str = "cpu") -> Self:
         """`name` tells apart the parts of one class."""
         name = name or cls.name
         path = folder / f"{name}.safetensors"
@@ -60,11 +70,13 @@ class Part(nn.Module):
         except (SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
             raise ArglinkError(f"{path} is damaged: {str(error).splitlines()[0]}") from error
         part.name, part.measures = name, header["measures"]
-        return part.eval().requires_grad_(False)
+        return part.to(available(device)).eval().requires_grad_(False)
 
     def content(self) -> str:
         """A digest of the settings and weights, for the key of what the part computes."""
-        return digest(self.settings, *(tensor.numpy().tobytes() for tensor in self.state_dict().values()))
+        return digest(
+            self.settings, *(tensor.cpu().numpy().tobytes() for tensor in self.state_dict().values())
+        )
 
     def fit(
         self,
@@ -74,8 +86,10 @@ class Part(nn.Module):
         epochs: int,
         rate: float = 2e-3,
         decay: float = 0.01,
+        device: str = "cpu",
     ) -> None:
         """Train on each epoch's batches in random order, and keep the weights as they will be stored."""
+        self.to(available(device))
         optimiser = torch.optim.AdamW(self.parameters(), rate, (0.9, 0.98), weight_decay=decay, fused=True)
         self.train()
         for epoch in range(epochs):
@@ -110,8 +124,12 @@ class Projection(nn.Module):
     def calibrate(self, vectors: Tensor) -> None:
         self.deviation, self.mean = torch.std_mean(vectors.float(), 0)
 
+    @on_device
+    def standardise(self, vectors: Tensor) -> Tensor:
+        return (vectors.float() - self.mean) / self.deviation
+
     def forward(self, vectors: Tensor) -> Tensor:
-        standard = (vectors.float() - self.mean) / self.deviation
+        standard = self.standardise(vectors)
         return self.project(drop_out(standard, self.dropout) if self.training else standard)
 
 

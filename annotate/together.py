@@ -11,8 +11,9 @@ from .annotator import Annotator
 
 class GroupAnnotator(Annotator):
     def annotate_each(self, documents: Sequence[Document]) -> list[tuple[Document, Tensor]]:
-        """What `annotate` gives for each. Short documents share the encoder's passes."""
+        """What `annotate` gives for each. Short documents share the encoder's passes and the parser's batches."""
         for document in documents:
             check_document(document, document.id)
         found = self.encoder.vectors_of([document.words for document in documents])
-        return [(self._complete(document, vectors), vectors) for document, vectors in zip(documents, found)]
+        parsed = self.pipeline.parse_each(documents, found)
+        return [(self._after_syntax(document, vectors), vectors) for document, vectors in zip(parsed, found)]

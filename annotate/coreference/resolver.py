@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import embedding, gelu
 
 from ...data.document import Document, Entity, Mention
+from ..devices import on_device
 from ..part import Features, Part, Projection, drop_out
 from .antecedents import PAIR_FEATURES, Pairs, kind, mention_features, pair_up
 from .mentions import noun_phrases
@@ -35,17 +36,23 @@ class Resolver(Part):
         self.score = nn.Sequential(nn.ReLU(), nn.Linear(PAIR, 48), nn.ReLU(), nn.Linear(48, 1))
         nn.init.normal_(self.pair_features.weight, std=0.1)
 
+    @on_device
     def represent(self, summaries: Tensor, features: list[list[int]]) -> Tensor:
         states = self.head(summaries[:, 0]) + self.span(summaries[:, 1]) + self.features(features)
         return drop_out(gelu(states), 0.2 * self.training)
 
+    @on_device
+    def as_antecedents(self, states: Tensor) -> Tensor:
+        return self.antecedent(states)
+
+    @on_device
     def likeness(self, summaries: Tensor, pairs: Pairs) -> Tensor:
         """How alike each pair's heads and spans are to the encoder, in eight bands each."""
-        standard = nn.functional.normalize((summaries.float() - self.head.mean) / self.head.deviation, dim=-1)
+        standard = nn.functional.normalize(self.head.standardise(summaries), dim=-1)
         blocks = []
         for first in range(0, len(standard), 128):
             others, places = (
-                torch.from_numpy(pairs.antecedents[first : first + 128]).clamp(0).unique(return_inverse=True)
+                torch.as_tensor(pairs.antecedents[first : first + 128]).clamp(0).unique(return_inverse=True)
             )
             cosines = torch.einsum("avd,bvd->abv", standard[first : first + 128], standard[others])
             blocks.append(cosines.gather(1, places[..., None].expand(-1, -1, 2)))
@@ -72,7 +79,7 @@ class Resolver(Part):
         pairs, summaries = pair_up(document, mentions, speech), summarise(vectors, mentions)
         features = [self.features.numbers(mention_features(document, m, speech)) for m in mentions]
         states, likeness = self.represent(summaries, features), self.likeness(summaries, pairs)
-        antecedents = self.antecedent(states)
+        antecedents = self.as_antecedents(states)
         chains = _Chains(document, mentions, speech)
         for first in range(0, len(mentions), BLOCK):
             block = slice(first, first + BLOCK)

@@ -1,7 +1,9 @@
 """The spaCy pipeline: spaCy's English tokenizer, the encoder, and the parser."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain, islice
 
 import numpy as np
 import spacy
@@ -13,7 +15,7 @@ from ...data.document import BLANK, Analysis, Document
 from ...data.formats.conllu import head_of
 from ...data.inputs.tokenising import tokenise
 from ..encoder.roberta import Encoder
-from .parser import Parser
+from .parser import Parser, Sentence
 
 LONGEST_PARSED = 400
 """In tokens. The parser has seen no sentence so long, and reads a longer one in pieces."""
@@ -40,33 +42,53 @@ class Pipeline:
 
     def parse(self, document: Document, vectors: torch.Tensor) -> Document:
         """The document with sentences and syntax, where it lacks them."""
-        if document.sentence_starts is None:
-            speakers = document.speakers or ()
-            turns = (token for token in range(1, len(speakers)) if speakers[token] != speakers[token - 1])
-            known = sorted({*document.paragraph_starts, *turns})
-            document = document.split(self.parser.split(vectors, known) if document.words else [])
-        blank = _blank_fields(document.syntax or ())
-        if document.syntax is None or blank:
-            syntax: list[Analysis] = []
-            for tokens in filter(None, document.sentences):
-                syntax += self._sentence(document.words, vectors, tokens)
-            document = _fill(document, syntax, blank) if blank else replace(document, syntax=tuple(syntax))
-        return document
+        return self.parse_each([document], [vectors])[0]
 
-    def _sentence(self, words: tuple[str, ...], vectors: torch.Tensor, tokens: range) -> list[Analysis]:
-        """One tree. If it is parsed in pieces, their roots hang from the first."""
-        starts = [tokens.start]
-        if len(tokens) > LONGEST_PARSED:
-            starts = [tokens[start] for start in self.parser.split(vectors[tokens.start : tokens.stop], [0])]
-        syntax = [
-            word
-            for start, end in zip(starts, [*starts[1:], tokens.stop])
-            for word in self.parser.parse(words[start:end], vectors[start:end], start)
-        ]
-        root, *others = (place for place, word in enumerate(syntax) if word.head < 0)
-        for place in others:
-            syntax[place] = syntax[place]._replace(head=tokens[root], relation="parataxis")
-        return syntax
+    def parse_each(self, documents: Sequence[Document], vectors: Sequence[torch.Tensor]) -> list[Document]:
+        """`parse` for each document. Their sentences share the parser's batches."""
+        found = list(map(self._split, documents, vectors))
+        cut = list(map(self._pieces, found, vectors))
+        parses = iter(self.parser.parse([piece for own in cut for pieces in own for piece in pieces]))
+        for place, (document, own) in enumerate(zip(found, cut)):
+            if _needs_parse(document):
+                trees = (_one_tree(list(islice(parses, len(pieces))), pieces[0].first) for pieces in own)
+                syntax, blank = list(chain.from_iterable(trees)), _blank_fields(document.syntax or ())
+                found[place] = (
+                    _fill(document, syntax, blank) if blank else replace(document, syntax=tuple(syntax))
+                )
+        return found
+
+    def _split(self, document: Document, vectors: torch.Tensor) -> Document:
+        if document.sentence_starts is not None:
+            return document
+        speakers = document.speakers or ()
+        turns = (token for token in range(1, len(speakers)) if speakers[token] != speakers[token - 1])
+        known = sorted({*document.paragraph_starts, *turns})
+        return document.split(self.parser.split(vectors, known) if document.words else [])
+
+    def _pieces(self, document: Document, vectors: torch.Tensor) -> list[list[Sentence]]:
+        """For each sentence that is to be parsed, the pieces in which the parser reads it."""
+        found = []
+        for tokens in filter(None, document.sentences) if _needs_parse(document) else ():
+            starts = [tokens.start]
+            if len(tokens) > LONGEST_PARSED:
+                starts = [tokens[at] for at in self.parser.split(vectors[tokens.start : tokens.stop], [0])]
+            ends = [*starts[1:], tokens.stop]
+            found.append([Sentence(document.words[a:b], vectors[a:b], a) for a, b in zip(starts, ends)])
+        return found
+
+
+def _one_tree(pieces: Sequence[list[Analysis]], first: int) -> list[Analysis]:
+    """The roots of the later pieces of a sentence hang from the first's."""
+    syntax = list(chain.from_iterable(pieces))
+    root, *others = (place for place, word in enumerate(syntax) if word.head < 0)
+    for place in others:
+        syntax[place] = syntax[place]._replace(head=first + root, relation="parataxis")
+    return syntax
+
+
+def _needs_parse(document: Document) -> bool:
+    return document.syntax is None or bool(_blank_fields(document.syntax))
 
 
 def _blank_fields(syntax: tuple[Analysis, ...]) -> list[str]:

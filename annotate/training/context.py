@@ -50,15 +50,15 @@ class TrainingContext:
 
     @cached_property
     def pipeline(self) -> Pipeline:
-        return Pipeline(self.encoder, Parser.load(self.parts))
+        return Pipeline(self.encoder, Parser.load(self.parts, device=self.device))
 
     @cached_property
     def labeller(self) -> Labeller:
-        return Labeller.load(self.parts)
+        return Labeller.load(self.parts, device=self.device)
 
     @cached_property
     def resolver(self) -> Resolver:
-        return Resolver.load(self.parts)
+        return Resolver.load(self.parts, device=self.device)
 
     def documents(self, corpus: str, split: str) -> list[Document]:
         """A split of `ewt`, `gum` or `litbank`. Test splits only measure, so they stay whole."""

@@ -73,11 +73,11 @@ def pretrain(training: TrainingContext) -> Resolver:
 
     def loss(stretch: Stretch) -> Tensor:
         states = resolver.represent(stretch.summaries, stretch.features)
-        anaphors, antecedents = states[stretch.anaphors], resolver.antecedent(states)
+        anaphors, antecedents = states[stretch.anaphors], resolver.as_antecedents(states)
         scores = resolver(anaphors, antecedents, stretch.places, stretch.pairs, stretch.likeness)
         return (scores.logsumexp(1) - scores.masked_fill(~stretch.right, -1e4).logsumexp(1)).sum() / STRETCH
 
-    resolver.fit(lambda: stretches, loss, epochs=6, rate=1.5e-3, decay=0.1)
+    resolver.fit(lambda: stretches, loss, epochs=6, rate=1.5e-3, decay=0.1, device=training.device)
     on_dev = {}
     for reluctance in (0.7, 1.0, 1.4):
         resolver.settings["reluctance"] = reluctance

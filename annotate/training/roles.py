@@ -14,17 +14,17 @@ from ...data.document import Document, Predicate
 from ...data.formats.frames import roleset_key
 from ...data.lexicon import Lexicon
 from ..part import f1, in_batches, vocabulary
-from ..roles.labeller import (
+from ..roles.features import (
     PREDICATE_TAGS,
     Choice,
     Frame,
-    Labeller,
     describe_choice,
     describe_frame,
     role_names,
     senses,
     shift,
 )
+from ..roles.labeller import Labeller
 from .context import TrainingContext
 
 
@@ -89,7 +89,13 @@ def pretrain(training: TrainingContext) -> Labeller:
         for sentence in sentences
         if sentence.choices
     ]
-    labeller.fit(lambda: in_batches(sentences, 32), lambda batch: _loss(labeller, batch), epochs=7, rate=3e-3)
+    labeller.fit(
+        lambda: in_batches(sentences, 32),
+        lambda batch: _loss(labeller, batch),
+        epochs=7,
+        rate=3e-3,
+        device=training.device,
+    )
     for split in ("dev", "test"):
         labeller.measures |= {
             f"EWT {split} {name}": value for name, value in _measure(labeller, training, split).items()

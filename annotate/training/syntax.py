@@ -1,6 +1,7 @@
 """Training the parser on EWT and GUM."""
 
 from collections import Counter, defaultdict
+from itertools import chain
 
 import torch
 from torch import Tensor
@@ -10,7 +11,7 @@ from ...data.document import Analysis, Document
 from ..encoder.roberta import plain
 from ..part import f1, in_batches, vocabulary
 from ..syntax.lemmas import learn_lemmas
-from ..syntax.parser import Parser
+from ..syntax.parser import Parser, Sentence
 from .context import TrainingContext
 
 KEPT_FEATURES = {
@@ -61,7 +62,7 @@ def pretrain(training: TrainingContext) -> Parser:
 
     def loss(batch: list[tuple[Tensor, Tensor]]) -> Tensor:
         vectors, labels = map(torch.stack, zip(*batch))
-        scores = parser(vectors, labels[..., 1])[:3]
+        scores = parser(vectors, labels[..., 1])
         total = sum(
             cross_entropy(score.flatten(0, 1), gold.flatten(), reduction="sum")
             for score, gold in zip(scores, labels.unbind(-1))
@@ -70,7 +71,7 @@ def pretrain(training: TrainingContext) -> Parser:
         boundaries = binary_cross_entropy_with_logits(parser.boundaries(passage), starts, reduction="sum")
         return (total + boundaries) / BATCH_WORDS
 
-    parser.fit(batches, loss, epochs=6, rate=2.5e-3, decay=0.05)
+    parser.fit(batches, loss, epochs=6, rate=2.5e-3, decay=0.05, device=training.device)
     for split in ("dev", "test"):
         scores = _measure(parser, training, training.documents("ewt", split))
         parser.measures |= {f"EWT {split} {name}": value for name, value in scores.items()}
@@ -83,15 +84,13 @@ def _measure(parser: Parser, training: TrainingContext, documents: list[Document
     words = shared = found = sentences = 0
     for document in documents:
         vectors = training.vectors(document)
-        for sentence in document.sentences:
-            part = slice(sentence.start, sentence.stop)
-            for guess, gold in zip(
-                parser.parse(document.words[part], vectors[part], part.start), document.parse[part]
-            ):
-                right["LAS"] += (guess.head, guess.relation) == (gold.head, gold.relation)
-                right["UAS"] += guess.head == gold.head
-                right["UPOS"] += guess.tag == gold.tag
-                right["lemma"] += guess.lemma.lower() == gold.lemma.lower()
+        parts = [slice(sentence.start, sentence.stop) for sentence in document.sentences]
+        parses = parser.parse([Sentence(document.words[part], vectors[part], part.start) for part in parts])
+        for guess, gold in zip(chain.from_iterable(parses), document.parse):
+            right["LAS"] += (guess.head, guess.relation) == (gold.head, gold.relation)
+            right["UAS"] += guess.head == gold.head
+            right["UPOS"] += guess.tag == gold.tag
+            right["lemma"] += guess.lemma.lower() == gold.lemma.lower()
         starts = set(parser.split(vectors, [0])[1:])
         words, found, sentences = (
             words + len(vectors),

@@ -1,32 +1,22 @@
-"""The network of every tuned part, and the committee in which it is trained once without each fold."""
+"""The committee that every tuned part is: one network, trained once without each fold."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import gelu
 
-from ...annotate.part import Part, drop_out
+from ...annotate.devices import on_device
+from ...annotate.part import Part
 from ...data.passages import UNKNOWN
 from ..evidence.arrays import Lookup, Values
+from .members import Inputs as Inputs
+from .members import Network, Panel
 
 FOLDS = 5
 ABSENT = -1e4
 """The score of a place that holds no candidate."""
-
-
-class Inputs(NamedTuple):
-    """A row for each role. `pair_names`, `pair_values` and `present` have a column for each candidate."""
-
-    role_names: Tensor
-    role_values: Tensor
-    pair_names: Tensor
-    pair_values: Tensor
-    present: Tensor
-
-    def rows(self, index: Tensor | slice) -> "Inputs":
-        return Inputs(*(tensor[index] for tensor in self))
 
 
 class Recipe(NamedTuple):
@@ -38,6 +28,10 @@ class Recipe(NamedTuple):
     pair_values: Mapping[str, int]
     hidden: int
     outputs: int = 1
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return "present", *self.role_names, *self.role_values, *self.pair_names, *self.pair_values
 
 
 class Reduction(nn.Module):
@@ -71,38 +65,6 @@ class Reduction(nn.Module):
         return (standard @ self.basis if self.basis.shape[1] else standard).clamp(-8, 8).half()
 
 
-class Network(nn.Module):
-    """The role's hidden state shifts and gates each candidate's, and two layers follow."""
-
-    def __init__(self, names: Sequence[int], values: Sequence[int], hidden: int, outputs: int) -> None:
-        super().__init__()
-        self.role_names, self.pair_names = (
-            nn.EmbeddingBag(count + 1, hidden, mode="sum", padding_idx=0) for count in names
-        )
-        self.role_values, self.pair_values = (
-            nn.Parameter(torch.randn(count, hidden) * 0.02) for count in values
-        )
-        self.role, self.gated = nn.Linear(hidden, 2 * hidden), nn.Linear(hidden, hidden)
-        self.deeper, self.output = nn.Linear(hidden, hidden), nn.Linear(hidden, outputs)
-        self.dropout = 0.0
-        for table in (self.role_names, self.pair_names):
-            nn.init.normal_(table.weight, std=0.03)
-
-    def forward(self, inputs: Inputs) -> Tensor:
-        """The outputs for each role and candidate."""
-        rate, names = self.dropout * self.training, inputs.role_names
-        names = names * (torch.rand(names.shape) >= rate / 2) if rate else names
-        role = self.role_names(names) + drop_out(inputs.role_values.float(), rate) @ self.role_values
-        shift, gate = self.role(drop_out(gelu(role) + role, rate / 2))[:, None].chunk(2, -1)
-        pair = self.pair_names(inputs.pair_names.flatten(0, 1)).unflatten(0, inputs.present.shape)
-        kept = drop_out(
-            torch.ones(len(names), 1, inputs.pair_values.shape[2]), rate
-        )  # alike for a role's candidates
-        pair = pair + (inputs.pair_values * kept) @ self.pair_values
-        hidden = gelu(pair + shift + gate * self.gated(pair)) * drop_out(torch.ones_like(shift), rate / 2)
-        return self.output(hidden + gelu(self.deeper(hidden)))
-
-
 class Committee(Part):
     """`FOLDS` networks. A text that they were trained on is scored by the one that never saw it; others by all."""
 
@@ -128,6 +90,11 @@ class Committee(Part):
         return cast(Reduction, self.reductions[key])
 
     def inputs(self, evidence: Values) -> Inputs:
+        """Evidence may be computed when it is first asked for, so it is fetched before going to the device."""
+        return self._inputs({key: evidence[key] for key in self.recipe.reads})
+
+    @on_device
+    def _inputs(self, evidence: Values) -> Inputs:
         recipe, present = self.recipe, evidence["present"]
 
         def names(keys: Sequence[str], vocabulary: Tensor, shape: Sequence[int]) -> Tensor:
@@ -153,7 +120,14 @@ class Committee(Part):
 
     def forward(self, inputs: Inputs, folds: Tensor) -> Tensor:
         """The outputs for each role and candidate, by the members that may score the role's fold."""
+        if inputs.present.any() and (folds == UNKNOWN).all():
+            return self._panel.mean(inputs)
         return vote(folds, lambda fold, rows: self.members[fold](inputs.rows(rows)))
+
+    @cached_property
+    def _panel(self) -> Panel:
+        """It copies the weights, so it is made only when the committee is trained and on its device."""
+        return Panel([cast(Network, member) for member in self.members])
 
 
 def vote(folds: Tensor, member: Callable[[int, Tensor | slice], Tensor]) -> Tensor:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from arglink.annotate.roles.labeller import role_names
+from arglink.annotate.roles.features import role_names
 from arglink.data.lexicon import Lexicon
 from arglink.ensemble.rolesets import shipped_lexicon
 

@@ -6,11 +6,13 @@ from typing import NamedTuple, TypeVar, cast
 import torch
 from torch import Tensor
 
+from ....annotate.devices import available, on_device
 from ....data.errors import ArglinkError
 from ....data.passages import UNKNOWN
 from ....data.progress import track
 from ...evidence.arrays import Lookup, Values
-from ...tuned.network import Committee, Inputs, Network, Recipe
+from ...tuned.members import Inputs, Network
+from ...tuned.network import Committee, Recipe
 
 C = TypeVar("C", bound=Committee)
 SAMPLE = 8000
@@ -47,14 +49,20 @@ Loss = Callable[[Tensor, Inputs, Mapping[str, Tensor]], Tensor]
 
 
 def train_committee(
-    kind: type[C], name: str, recipe: Recipe, documents: Sequence[Rows], loss: Loss, schedule: Schedule
+    kind: type[C],
+    name: str,
+    recipe: Recipe,
+    documents: Sequence[Rows],
+    loss: Loss,
+    schedule: Schedule,
+    device: str = "cpu",
 ) -> C:
     """A text that is too short to be recognised again is not learned from."""
     documents = [rows for rows in documents if len(rows.places) and (rows.folds != UNKNOWN).all()]
     if not documents:
         raise ArglinkError(f"{name}: the training corpora hold nothing to learn from")
-    committee = _build(kind, recipe, documents, schedule.least)
-    keys = ("present", *recipe.role_names, *recipe.role_values, *recipe.pair_names, *recipe.pair_values)
+    committee = _build(kind, recipe, documents, schedule.least).to(available(device))
+    keys = recipe.reads
     inputs = Inputs(
         *map(torch.cat, zip(*(committee.inputs({key: rows.take(key) for key in keys}) for rows in documents)))
     )
@@ -107,6 +115,7 @@ def _sample(documents: Sequence[Rows], key: str, of_pairs: bool) -> Tensor:
     return torch.cat(drawn)
 
 
+@on_device
 def _fit(
     member: Network,
     inputs: Inputs,
@@ -127,7 +136,7 @@ def _fit(
     member.train().dropout = schedule.dropout
     with torch.enable_grad():
         for _ in range(schedule.epochs):
-            for batch in places[torch.randperm(len(places))].split(schedule.batch):
+            for batch in places[torch.randperm(len(places), device="cpu")].split(schedule.batch):
                 taken = inputs.rows(batch)
                 optimiser.zero_grad()
                 loss(member(taken), taken, {key: target[batch] for key, target in targets.items()}).backward()
