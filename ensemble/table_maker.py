@@ -56,7 +56,7 @@ class TableMaker:
 
     def submodel(self, name: str) -> Submodel:
         if name not in self._submodels:
-            self._submodels[name] = self.parts.design.load(name, self.parts.folder)
+            self._submodels[name] = self.parts.design.load(name, self.parts.folder, self.device)
         return self._submodels[name]
 
     def discourse(self, document: Document, *, cache: bool = False) -> Discourse:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 class Entry(NamedTuple):
     loader: str
-    """`module:class` within this package. The class has `load(folder, name)`."""
+    """`module:class` within this package. The class has `load(folder, name, device)`."""
     parts: tuple[str, ...]
     """The files that its scores depend on, its own first."""
 
@@ -77,10 +77,10 @@ class Design(NamedTuple):
     def submodels(self) -> dict[str, Entry]:
         return _tuned(self.size) if self.tuned else PRETRAINED
 
-    def load(self, name: str, folder: Path) -> "Submodel":
+    def load(self, name: str, folder: Path, device: str = "cpu") -> "Submodel":
         entry = self.submodels[name]
         module, _, loader = entry.loader.partition(":")
-        return getattr(import_module(f".{module}", __package__), loader).load(folder, entry.parts[0])
+        return getattr(import_module(f".{module}", __package__), loader).load(folder, entry.parts[0], device)
 
     def to_json(self) -> dict[str, Any]:
         return {"tuned": self.tuned, "encoders": [spec._asdict() for spec in self.encoders]}

@@ -26,8 +26,8 @@ class Deixis:
         self.preference = preference
 
     @classmethod
-    def load(cls, folder: Path, name: str = "") -> "Deixis":
-        return cls(SelectionalPreference.load(folder, name))
+    def load(cls, folder: Path, name: str = "", device: str = "cpu") -> "Deixis":
+        return cls(SelectionalPreference.load(folder, name, device))
 
     def score(self, discourse: Discourse, gaps: Sequence[Gap]) -> list[np.ndarray]:
         roles = [(gap.role.roleset, gap.role.name) for gap in gaps]

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
+from ..annotate.devices import on_device
 from ..annotate.part import Part
 from ..annotate.syntax.tree import base_relation
 from .discourse import Discourse
@@ -131,8 +132,12 @@ class Salience(Part):
     def numbers(self, rows: Sequence[Sequence[str]]) -> Tensor:
         return torch.tensor([[self.index.get(name, 0) for name in row] for row in rows], dtype=torch.int)
 
+    @on_device
+    def _scores(self, rows: Tensor) -> Tensor:
+        return self.output(self.table(rows))[:, 0]
+
     def forward(self, gaps: Sequence[Tensor]) -> Tensor:
-        scores = self.output(self.table(torch.cat(list(gaps))))[:, 0]
+        scores = self._scores(torch.cat(list(gaps)))
         return pad_sequence(list(scores.split([len(gap) for gap in gaps])), True, -1e4).log_softmax(1)
 
     def score(self, discourse: Discourse, gaps: Sequence[Gap]) -> list[np.ndarray]:
@@ -145,6 +150,6 @@ class Salience(Part):
     def score_features(self, discourse: Discourse, gap: Gap, place: int, kept: np.ndarray) -> np.ndarray:
         """The score with only some of `features`, for each row of `kept`. The other candidates keep theirs."""
         rows = self.numbers(describe(discourse, gap))
-        rivals = self.output(self.table(rows))[torch.arange(len(rows)) != place, 0].logsumexp(0)
-        own = self.output(self.table(rows[place] * torch.from_numpy(kept)))[:, 0]
+        rivals = self._scores(rows)[torch.arange(len(rows)) != place].logsumexp(0)
+        own = self._scores(rows[place] * torch.from_numpy(kept))
         return (own - torch.logaddexp(own, rivals)).numpy()

@@ -17,9 +17,9 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional
 
-from ...data.errors import ArglinkError
 from ...data.groups import in_groups
 from ...data.progress import track
+from ..devices import available
 from .attention import END, START, Memory, Probe, attend_within, joined, sights, texts_in
 from .attention import MASK as MASK
 from .download import TOKENIZER, WEIGHTS, read_file
@@ -62,21 +62,17 @@ class _Layer(NamedTuple):
 
 def load_encoder(device: str = "cpu", spec: EncoderSpec = BASE, precision: str = "float32") -> "Encoder":
     """An encoder, which is loaded once in a process."""
-    return _load(device, spec, choose_precision(precision, device))
+    return _load(available(device), spec, choose_precision(precision, device))
 
 
 @cache
 def _load(device: str, spec: EncoderSpec, precision: str) -> "Encoder":
-    try:
-        torch.zeros(1, device=device)
-    except (RuntimeError, AssertionError, ImportError) as error:
-        raise ArglinkError(f"device {device!r} is not available: {str(error).splitlines()[0]}") from error
     tokenizer = read_file(spec, TOKENIZER, Tokenizer.from_file)
     return Encoder(spec, precision, tokenizer, read_file(spec, WEIGHTS, partial(load_file, device=device)))
 
 
 class Encoder:
-    """Runs on its device; what it returns is on the CPU, where the small networks run."""
+    """Runs on its device; what it returns is on the CPU, where features are made."""
 
     def __init__(
         self, spec: EncoderSpec, precision: str, tokenizer: Tokenizer, weights: dict[str, Tensor]

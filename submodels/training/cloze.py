@@ -40,7 +40,7 @@ def pretrain(training: TrainingContext) -> Cloze:
         gaps, exercises, weights = zip(*batch)
         return marginal_loss(model(gaps), [torch.from_numpy(found.right) for found in exercises], weights)
 
-    model.fit(lambda: in_batches(examples, 64), loss, epochs=10, rate=5e-3, decay=0.1)
+    model.fit(lambda: in_batches(examples, 64), loss, epochs=10, rate=5e-3, decay=0.1, device=training.device)
     model.settings["offsets"] = _offsets(model, training)
     scored = [(model([rows])[0].numpy(), found) for rows, found, _ in read(model, densest(training, "test"))]
     model.measures = accuracies(scored, "GUM and LitBank test")

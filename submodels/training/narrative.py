@@ -30,7 +30,7 @@ def pretrain(training: TrainingContext) -> Narrative:
         table = scores(batch)
         return (1 + table[:, 1:] - table[:, :1]).relu().mean()
 
-    model.fit(lambda: in_batches(examples, 128), loss, epochs=3, rate=4e-3, decay=0.1)
+    model.fit(lambda: in_batches(examples, 128), loss, epochs=3, rate=4e-3, decay=0.1, device=training.device)
     for split in ("dev", "test"):
         held_out = _examples(training, split)
         lengths = torch.tensor([[len(found.chain) for found in row] for _, row in held_out])

@@ -107,7 +107,7 @@ def pretrain(training: TrainingContext) -> ReferentialStatus:
         ) / HIDDEN_PRIOR**2
         return (total / BATCH + prior / 2 / len(rows)) / MEMBERS
 
-    model.fit(lambda: in_batches(rows, BATCH), loss, epochs=14, rate=1.5e-2, decay=0)
+    model.fit(lambda: in_batches(rows, BATCH), loss, epochs=14, rate=1.5e-2, decay=0, device=training.device)
     for corpus in sorted({example.corpus for example in labels}):
         own = [example for example in labels if example.corpus == corpus]
         odds = model([_case(model, e) for e in own]).recoverable[

@@ -19,7 +19,7 @@ def pretrain(training: TrainingContext) -> Referentiality:
         rows, labels = zip(*batch)
         return nn.functional.binary_cross_entropy_with_logits(model(rows), torch.tensor(labels).float())
 
-    model.fit(lambda: in_batches(examples, 256), loss, epochs=3, rate=4e-3, decay=0.1)
+    model.fit(lambda: in_batches(examples, 256), loss, epochs=3, rate=4e-3, decay=0.1, device=training.device)
     for split in ("dev", "test"):
         rows, labels = zip(*_examples(training, split, "gum"))
         pronouns = [row[2].startswith("morphology=PRON") for row in rows]

@@ -33,7 +33,7 @@ def pretrain(training: TrainingContext) -> Salience:
         gaps, right, weights = zip(*batch)
         return marginal_loss(model([renumbered[rows] for rows in gaps]), right, weights)
 
-    model.fit(lambda: in_batches(examples, 64), loss, epochs=3, rate=3e-3, decay=0.1)
+    model.fit(lambda: in_batches(examples, 64), loss, epochs=3, rate=3e-3, decay=0.1, device=training.device)
     scored = [
         (model.score(d, [found.gap])[0], found)
         for d, exercises in corefering(training, "test")

@@ -57,7 +57,7 @@ def pretrain(training: TrainingContext) -> SelectionalPreference:
         scores = role_vectors @ word_vectors.T
         return (1 + scores - scores.diagonal()[:, None]).relu().mean()
 
-    model.fit(lambda: in_batches(rows, 512), loss, epochs=5, rate=4e-3, decay=0.1)
+    model.fit(lambda: in_batches(rows, 512), loss, epochs=5, rate=4e-3, decay=0.1, device=training.device)
     for split in ("dev", "test"):
         held_out = [triple for document in training.documents("ewt", split) for triple in _triples(document)]
         model.measures |= {

@@ -56,7 +56,7 @@ class Toolkit:
     def part(self, kind: type[P], name: str = "") -> P:
         name = name or kind.name
         if name not in self._parts:
-            self._parts[name] = kind.load(self.folder, name)
+            self._parts[name] = kind.load(self.folder, name, self.device)
         return self._parts[name]
 
     def encoder(self, number: int) -> Encoder:
@@ -116,7 +116,7 @@ class TunedDiscourse(Discourse):
     @cached_property
     def pair_describer(self) -> PairDescriber:
         reading = self.toolkit.annotator.labeller.reading
-        return PairDescriber(self, lambda vectors: normalize((vectors - reading.mean) / reading.deviation))
+        return PairDescriber(self, lambda vectors: normalize(reading.standardise(vectors)))
 
     @cached_property
     def pool(self) -> MentionPool:

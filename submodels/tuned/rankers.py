@@ -135,9 +135,7 @@ class FeatureRanker(Ranker):
         return describer.names(gap, group)[place][: describer.of_predicate[group][1]]
 
     def _inputs_of(self, evidence: Evidence, row: int) -> Inputs:
-        recipe = self.recipe
-        keys = ("present", *recipe.role_names, *recipe.role_values, *recipe.pair_names, *recipe.pair_values)
-        return self.inputs({key: evidence[key][row : row + 1] for key in keys})
+        return self.inputs({key: evidence[key][row : row + 1] for key in self.recipe.reads})
 
     def score_features(self, discourse: Discourse, gap: Gap, place: int, kept: np.ndarray) -> np.ndarray:
         """The score with only some of `features`, for each row of `kept`. The other candidates keep theirs."""
@@ -162,8 +160,8 @@ class StatusColumn:
         self.status, self.measures = status, status.measures
 
     @classmethod
-    def load(cls, folder: Path, name: str) -> "StatusColumn":
-        return cls(Status.load(folder, name))
+    def load(cls, folder: Path, name: str, device: str) -> "StatusColumn":
+        return cls(Status.load(folder, name, device))
 
     def score(self, discourse: Any, gaps: Sequence[Gap]) -> list[np.ndarray]:
         rows, arrays = discourse.rows(gaps), discourse.role_arrays

@@ -5,6 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from ...annotate.devices import on_device
 from ...data.corpora.names import OWN_HABITS
 from ..evidence.arrays import Lookup, Values
 from .network import FOLDS, Committee, Recipe, vote
@@ -38,6 +39,7 @@ class Status(Committee):
         """Each role's log probabilities of `OUTCOMES`."""
         return self(self.inputs(as_one_candidate(roles)), folds)[:, 0].log_softmax(1)
 
+    @on_device
     def odds(self, outcomes: Tensor, pretrained: Tensor, corpus: str, folds: Tensor) -> Tensor:
         """Each role's log odds of being recoverable by the rules of a corpus."""
         terms = blend_terms(outcomes, pretrained)

@@ -46,7 +46,7 @@ def train_ranker(course: Course, name: str) -> rankers.Ranker:
             )
         )
     schedule = SINGLE if single else CORRECTION if rankers.START in recipe.pair_values else CLOZE
-    part = train_committee(rankers.Ranker, name, recipe, documents, loss, schedule)
+    part = train_committee(rankers.Ranker, name, recipe, documents, loss, schedule, course.toolkit.device)
     people = [lesson for lesson in course.train if not lesson.open]
     groups: dict[str, list[Lesson]] = {"dev": course.dev} | {lesson.discourse.habits: [] for lesson in people}
     for corpus, lessons in groups.items():
@@ -118,7 +118,13 @@ def train_recoverability(course: Course, name: str) -> joint.Recoverability:
         status, found = joint.starting_odds(lesson.evidence, design.size), lesson.credits.amax(1)
         documents.append(_rows(lesson, arrays, torch.ones(len(lesson.gaps)), status=status, found=found))
     part = train_committee(
-        joint.Recoverability, name, recipe, documents, loss, Schedule(2, 128, 0.15, 3e-3, 0.5, least=12)
+        joint.Recoverability,
+        name,
+        recipe,
+        documents,
+        loss,
+        Schedule(2, 128, 0.15, 3e-3, 0.5, least=12),
+        course.toolkit.device,
     )
     dev = _with_gaps(course.dev)
     gold = torch.cat([lesson.recoverable for lesson in dev])
@@ -153,7 +159,13 @@ def train_exclusion(course: Course, name: str) -> joint.Exclusion:
 
     documents = [rows(lesson) for lesson in _with_gaps(course.train) if lesson.open]
     part = train_committee(
-        joint.Exclusion, name, joint.EXCLUSION, documents, loss, Schedule(3, 128, 0.05, 5e-3, least=12)
+        joint.Exclusion,
+        name,
+        joint.EXCLUSION,
+        documents,
+        loss,
+        Schedule(3, 128, 0.05, 5e-3, least=12),
+        course.toolkit.device,
     )
     losses = []
     for found in map(rows, _with_gaps(course.dev)):

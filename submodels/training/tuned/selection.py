@@ -58,7 +58,13 @@ def train_status(course: Course) -> status.Status:
             )
         )
     part = train_committee(
-        status.Status, "tuned_status", status.RECIPE, documents, loss, Schedule(2, 128, 0.1, decay=0.3)
+        status.Status,
+        "tuned_status",
+        status.RECIPE,
+        documents,
+        loss,
+        Schedule(2, 128, 0.1, decay=0.3),
+        course.toolkit.device,
     )
     _blend(part, course.train)
     logs, gold = (
@@ -125,7 +131,13 @@ def train_pruner(course: Course) -> pruner.Pruner:
 
     documents = [rows for lesson in course.train if (rows := _pools(lesson))]
     part = train_committee(
-        pruner.Pruner, "pruner", pruner.RECIPE, documents, loss, Schedule(2, 48, 0.0, 1e-2, least=12)
+        pruner.Pruner,
+        "pruner",
+        pruner.RECIPE,
+        documents,
+        loss,
+        Schedule(2, 48, 0.0, 1e-2, least=12),
+        course.toolkit.device,
     )
     by_corpus = defaultdict(list)
     for lesson in (*course.dev, *(lesson for lesson in course.train if not lesson.open)):
