@@ -1,6 +1,7 @@
 """The experiments that take models and baselines alike."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from .analysis.evaluation.validation import Validation, validate
 from .analysis.experiments.combination import LEARNERS, Combination, run_combination
@@ -51,6 +52,7 @@ def compare_systems(
     folds: int = 5,
     seed: int = 0,
     timing: bool = True,
+    resume: str | Path | None = None,
     device: str = "cpu",
 ) -> Results:
     """Score models and baselines on the same roles, and test each against the first.
@@ -67,6 +69,7 @@ def compare_systems(
         folds: How many folds the documents are dealt into.
         seed: Decides the folds, the sample and the bootstrap's resamples.
         timing: Also time each system on one document.
+        resume: A folder that keeps each finished system, which the same call then need not run again.
         device: Where the networks run.
 
     Returns:
@@ -79,7 +82,7 @@ def compare_systems(
     return run_comparison(
         [load(model, device=device) for model in models],
         test=test, raw=raw, train=train, crossval=crossval, also_train=also_train, sample=sample,
-        scores=scores or {}, folds=folds, seed=seed, timing=timing,
+        scores=scores or {}, folds=folds, seed=seed, timing=timing, resume=resume,
     )  # fmt: skip
 
 

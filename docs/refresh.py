@@ -5,6 +5,8 @@ python docs/refresh.py comparison   needs the benchmarks and openroles in ARGLIN
 python docs/refresh.py readers      needs the same, but for the test set
 python docs/refresh.py combination  needs the same, but for the test set
 python docs/refresh.py speed        needs openroles in ARGLINK_DATA, two idle cores and five minutes
+
+`comparison` and `readers` take stored score tables, each as a further argument MODEL=FILE.
 """
 
 import os
@@ -14,6 +16,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +25,8 @@ import pandas as pd
 import arglink
 from arglink.analysis.experiments.sets import Sets
 from arglink.data.corpora.splits import open_corpus, people_corpora
-from arglink.data.files import data_folder
+from arglink.data.files import cache_folder, data_folder
+from arglink.ensemble.table import submodel_columns
 from arglink.ensemble.training.corpora import join_tables
 
 DOCS = Path(__file__).parent
@@ -31,37 +35,56 @@ SEMEVAL = {split: data_folder() / "isrl" / "data" / split / "semeval" for split 
 MSAMR = [data_folder() / "msamr-open" / "data" / split / "msamr" for split in ("train", "validation", "test")]
 SAMPLE = 100
 """The documents of openroles that the comparison trains on."""
+READERS = {"model3": "model3", "pointer_reader": "pointer-reader"}
+"""The name of each one's column, and its own."""
+Scores = dict[str, list[str]]
 
 
-def comparison(*options: object) -> None:
-    """`options` go to `arglink compare`, where `--scores` saves time."""
-    with tempfile.TemporaryDirectory() as folder:
-        sets = "--test", SEMEVAL["test"], "--raw", open_corpus(data_folder(), "dev"), "--sample", SAMPLE
-        fill("baselines.md", comparison=run("compare", *sets, "--out", folder, *options).strip())
+def comparison(scores: Scores) -> None:
+    """Its folder is in the cache, so that a run that was stopped goes on."""
+    sets = "--test", SEMEVAL["test"], "--raw", open_corpus(data_folder(), "dev"), "--sample", SAMPLE
+    stored = [f"--scores={name}={file}" for name, files in scores.items() for file in files]
+    fill(
+        "baselines.md",
+        comparison=run("compare", *sets, *stored, "--out", cache_folder() / "comparison").strip(),
+    )
 
 
-def readers(**scores: Path) -> None:
+def readers(scores: Scores) -> None:
     """Whether the combiner gains from the scores of two baselines, on documents that these did not learn from."""
-    models = default, *networks = [arglink.load(name) for name in ("default", "model3", "pointer-reader")]
+    table = with_readers({name: files for name, files in scores.items() if name == "default"})
+    own = [name for name in submodel_columns(table) if name not in READERS]
+    subsets = [own, *([*own, name] for name in READERS)]
+    found = arglink.ablate(table, subsets=subsets, methods=["refitted"], folds=3)
+    titles = {"people": "People's labels", "model": "Model-labelled"}
+    parts = (f"{title}:\n\n{changes(found[found['labels'] == kind])}" for kind, title in titles.items())
+    fill("baselines.md", readers="\n\n".join(parts))
+
+
+def with_readers(scores: Scores) -> pd.DataFrame:
+    """`default`'s score table, with the log of each reader's probability as a further column."""
+    models = default, *networks = [arglink.load(name) for name in ("default", *READERS.values())]
+    for network in networks:
+        network.scorer = default.scorer
     train, dev = (open_corpus(data_folder(), split) for split in ("train", "dev"))
-    sets, people = Sets(models, SAMPLE, 0, scores), people_corpora(data_folder())
+    sets, people = Sets(models, SAMPLE, 0, scores, whole=True), people_corpora(data_folder())
     sets.want(train, "training", networks)
     sets.want(dev, "raw", models)
     sets.want(people, "scored", models)
     tables = {m: join_tables([sets.table(dev, "raw", m), sets.table(people, "scored", m)]) for m in models}
-    table, own, rows = tables[default], default.combiner.submodels, ["corpus", "document", "gap", "candidate"]
-    added = [network.name.replace("-", "_") for network in networks]
-    for name, network in zip(added, networks):
+    sets.forget(default)
+    table, rows = (
+        tables[default],
+        ["corpus", "document", "gap", "candidate", "filler_sentence", "filler_start"],
+    )
+    for name, network in zip(READERS, networks):
         probabilities = network.learner()(sets.table(train, "training", network)).assess(tables[network])[1]
         column = tables[network][rows].assign(**{name: np.log(probabilities + 1e-6)})
-        table = table.merge(column, "left", on=rows, validate="one_to_one")
-    table.attrs = {"model": "+".join([default.signature, *added])}
-    found = arglink.ablate(
-        table, subsets=[own, *([*own, name] for name in added)], methods=["refitted"], folds=2
-    )
-    titles = {"people": "People's labels", "model": "Model-labelled"}
-    parts = (f"{title}:\n\n{changes(found[found['labels'] == kind])}" for kind, title in titles.items())
-    fill("baselines.md", readers="\n\n".join(parts))
+        table = table.merge(column, on=rows, validate="one_to_one")
+    if len(table) < len(tables[default]):
+        sys.exit("the stored scores have other candidates than the installed model")
+    table.attrs = {"model": "+".join([default.signature, *READERS])}
+    return table
 
 
 def combination() -> None:
@@ -151,11 +174,14 @@ def fill(page: str, **blocks: str) -> None:
 
 
 if __name__ == "__main__":
-    every = screenshot, comparison, readers, combination, speed
-    jobs = {job.__name__: job for job in every}
-    if not sys.argv[1:] or set(sys.argv[1:]) - set(jobs):
+    names, stored = [name for name in sys.argv[1:] if "=" not in name], Scores()
+    for name, _, file in (pair.partition("=") for pair in sys.argv[1:] if "=" in pair):
+        stored.setdefault(name, []).append(file)
+    jobs = {job.__name__: job for job in (screenshot, combination, speed)}
+    jobs |= {job.__name__: partial(job, stored) for job in (comparison, readers)}
+    if not names or set(names) - set(jobs):
         sys.exit(__doc__)
     IMAGES.mkdir(exist_ok=True)
     with arglink.show_progress():
-        for name in sys.argv[1:]:
+        for name in names:
             jobs[name]()

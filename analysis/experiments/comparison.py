@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from time import process_time
 from typing import Any
 
@@ -13,32 +15,17 @@ from ...data.formats.isrl import read_corpus
 from ...data.progress import track
 from ...ensemble.combiner.combiner import Decider
 from ...ensemble.linker import Linker
-from ...ensemble.table import signature_on, submodel_columns
+from ...ensemble.table import signature_on
 from ...ensemble.training.corpora import Corpora, paths_of
 from ...ensemble.training.folds import check_apart, held_out_decisions
-from ..baselines.fitted import OWN_COLUMNS, Fitted, pooled
+from ..baselines.fitted import Fitted, pooled
 from ..baselines.model import BaselineModel
 from ..evaluation.outcomes import decision_outcomes
 from ..evaluation.scoring import SETTINGS, compare, score
-from .sets import Sets, with_unlisted
+from .runs import KeptRuns, Run
+from .sets import DECISION_COLUMNS, Sets, with_unlisted
 
 RAW = "raw text"
-DECISION_COLUMNS = [
-    *(
-        "corpus",
-        "document",
-        "sentence",
-        "start",
-        "end",
-        "predicate",
-        "tag",
-        "roleset",
-        "role",
-        "construction",
-    ),
-    *("candidate", "filler", "filler_sentence", "filler_start", "filler_end", "probability", "linked"),
-    *("recoverable", "credit", "distance", "fold"),
-]
 
 
 @dataclass(frozen=True)
@@ -64,6 +51,7 @@ def run_comparison(
     folds: int,
     seed: int,
     timing: bool,
+    resume: str | Path | None,
 ) -> Results:
     """The work of `arglink.compare_systems`."""
     if not (test or raw or crossval):
@@ -74,80 +62,107 @@ def run_comparison(
     untrained = [model for model in models if model.decider is None] if test or raw else []
     if untrained and not train:
         raise ArglinkError(f"{untrained[0].name} has no weights: give the corpora to train it on")
-    learning = [model for model in models if _learns(model)] if crossval else []
     sets = Sets(models, sample, seed, scores)
-    sets.want(test, "scored", models)
-    sets.want(raw, "raw", models)
-    sets.want(crossval, "scored", models)
-    sets.want(train, "training", untrained)
-    sets.want(also_train, "training", learning)
-    documents = [d for path in paths_of(crossval or test or raw) for d in read_corpus(path)] if timing else []
-    found, ready = [], []
-    for model in track(models, "systems"):
+    plan = Plan(test, raw, train, crossval, also_train, folds, seed, timing)
+    kept = KeptRuns(resume, (test, raw, train, crossval, also_train), (sample, folds, seed, timing), scores)
+    runs = {model: run for model in models if (run := kept.get(model))}
+    waiting = [model for model in models if model not in runs]
+    for model in waiting:
+        plan.want(sets, model)
+    for model in track(waiting, "systems"):
+        runs[model] = plan.run(sets, model)
+        kept.put(model, runs[model])
+        sets.forget(model)
+    named = {model.name: runs[model] for model in models}
+    measured = pd.DataFrame(_score_rows(named, seed))
+    if timing:
+        seconds = measured["system"].map({name: run.seconds for name, run in named.items()})
+        measured["time"] = seconds / seconds.iloc[0]
+    decisions = pd.concat(
+        [run.decisions.assign(system=name) for name, run in named.items()], ignore_index=True
+    )
+    return Results(measured, decisions[["system", "protocol", *DECISION_COLUMNS]])
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What every system is put through. The fields are arguments of `arglink.compare_systems`."""
+
+    test: Corpora
+    raw: Corpora
+    train: Corpora
+    crossval: Corpora
+    also_train: Corpora
+    folds: int
+    seed: int
+    timing: bool
+
+    def want(self, sets: Sets, model: Linker) -> None:
+        sets.want(self.test, "scored", [model])
+        sets.want(self.raw, "raw", [model])
+        sets.want(self.crossval, "scored", [model])
+        sets.want(self.train, "training", [model] if self._trains(model) else [])
+        sets.want(self.also_train, "training", [model] if self._adds_to_folds(model) else [])
+
+    def run(self, sets: Sets, model: Linker) -> Run:
+        """One learner serves all the protocols, so that what it learns from openroles it learns once."""
         system, learn = model.decider, model.learner()
-        held_out = {"test": _lean(sets.table(test, "scored", model))} if test else {}
-        held_out |= {RAW: _lean(sets.table(raw, "raw", model))} if raw else {}
-        if model in untrained:
-            training = _lean(sets.table(train, "training", model))
-            for table in held_out.values():
+        tables = {"test": sets.table(self.test, "scored", model)} if self.test else {}
+        tables |= {RAW: sets.table(self.raw, "raw", model)} if self.raw else {}
+        if self._trains(model):
+            training = sets.table(self.train, "training", model)
+            for table in tables.values():
                 check_apart(training, table)
             system = learn(training)
-        for protocol, table in held_out.items():
+        found = {}
+        for protocol, table in tables.items():
             assert system is not None
-            rows = system.decide(table) if protocol == "test" else _decide_raw(system, table, raw)
-            found.append((model, protocol, signature_on(table, model.signature), rows.assign(fold=-1)))
-        if crossval:
-            table = _lean(sets.table(crossval, "scored", model))
-            extra = (
-                _lean(sets.table(also_train, "training", model)) if also_train and model in learning else None
+            rows = system.decide(table) if protocol == "test" else _decide_raw(system, table, self.raw)
+            found[protocol] = rows.assign(fold=-1)
+        if self.crossval:
+            table = tables[protocol := f"{self.folds}-fold"] = sets.table(self.crossval, "scored", model)
+            extra = sets.table(self.also_train, "training", model) if self._adds_to_folds(model) else None
+            found[protocol] = held_out_decisions(
+                table, learn, folds=self.folds, seed=self.seed, also_train=extra
             )
-            rows = held_out_decisions(table, learn, folds=folds, seed=seed, also_train=extra)
-            found.append((model, f"{folds}-fold", signature_on(table, model.signature), rows))
-            if timing and system is None:
+            if self.timing and system is None:
                 system = learn(table)
+        signatures = {protocol: signature_on(table, model.signature) for protocol, table in tables.items()}
         if isinstance(model, BaselineModel) and isinstance(system, Fitted):
             model = model.with_weights(system, model.name)
-        ready.append(model)
-    measured = pd.DataFrame(_score_rows(found, seed))
-    if timing:
-        measured["time"] = measured["system"].map(time_ratios(ready, documents))
-    decisions = [
-        rows[DECISION_COLUMNS].assign(system=m.name, protocol=protocol) for m, protocol, _, rows in found
-    ]
-    return Results(
-        measured, pd.concat(decisions, ignore_index=True)[["system", "protocol", *DECISION_COLUMNS]]
-    )
+        decisions = [rows[DECISION_COLUMNS].assign(protocol=protocol) for protocol, rows in found.items()]
+        return Run(
+            pd.concat(decisions, ignore_index=True), signatures, self._seconds(model) if self.timing else None
+        )
 
+    def _trains(self, model: Linker) -> bool:
+        return bool(self.test or self.raw) and model.decider is None
 
-def _learns(model: Linker) -> bool:
-    return not isinstance(model, BaselineModel) or model.baseline.learn is not None
+    def _adds_to_folds(self, model: Linker) -> bool:
+        learns = not isinstance(model, BaselineModel) or model.baseline.learn is not None
+        return bool(self.crossval and self.also_train) and learns
 
+    def _seconds(self, model: Linker) -> float:
+        """The processor time to annotate and link the document of median length.
 
-def _lean(table: pd.DataFrame) -> pd.DataFrame:
-    """Without the columns that nothing here reads, which every fold would copy."""
-    kept = {*DECISION_COLUMNS, "gap", *OWN_COLUMNS, *submodel_columns(table)}
-    return table[[name for name in table if name in kept]]
+        Nothing comes from the disk cache. The model is loaded and warmed on the shortest document first.
+        """
+        model.decide(self._by_length[0])
+        start = process_time()
+        model.decide(self._by_length[len(self._by_length) // 2])
+        return max(process_time() - start, 1e-6)
+
+    @cached_property
+    def _by_length(self) -> list[Document]:
+        paths = paths_of(self.crossval or self.test or self.raw)
+        documents = (document for path in paths for document in read_corpus(path) if document.roles)
+        return sorted(documents, key=lambda document: len(document.words))
 
 
 def _decide_raw(system: Decider, table: pd.DataFrame, corpora: Corpora) -> pd.DataFrame:
     """As `arglink.evaluate_raw` does: by the weights for text of no corpus. A role that is not listed is missed."""
     rows = system.decide(pooled(table))
     return with_unlisted(rows.assign(**table.loc[rows.index, ["corpus", "document"]]), corpora)
-
-
-def time_ratios(models: Sequence[Linker], documents: Sequence[Document]) -> dict[str, float]:
-    """The processor time to annotate and link the document of median length, as a multiple of the first model's.
-
-    Nothing comes from the disk cache. Each model is loaded and warmed on the shortest document first.
-    """
-    ordered = sorted((d for d in documents if d.roles), key=lambda document: len(document.words))
-    seconds = {}
-    for model in track(models, "timing"):
-        model.decide(ordered[0])
-        start = process_time()
-        model.decide(ordered[len(ordered) // 2])
-        seconds[model.name] = max(process_time() - start, 1e-6)
-    return {name: time / seconds[models[0].name] for name, time in seconds.items()}
 
 
 def _share_annotators(models: Sequence[Linker]) -> None:
@@ -164,20 +179,20 @@ def _share_annotators(models: Sequence[Linker]) -> None:
         ).scorer
 
 
-def _score_rows(
-    found: Sequence[tuple[Linker, str, str, pd.DataFrame]], seed: int
-) -> Iterator[dict[str, Any]]:
+def _score_rows(runs: Mapping[str, Run], seed: int) -> Iterator[dict[str, Any]]:
     references: dict[str, pd.DataFrame] = {}
-    for model, protocol, signature, decisions in found:
-        reference = references.setdefault(protocol, decisions)
-        for setting in SETTINGS:
-            yield {
-                "system": model.name,
-                "corpus": "+".join(sorted(decisions["corpus"].unique())),
-                "protocol": protocol,
-                "setting": setting,
-                **measures(decisions, reference, setting, seed, signature),
-            }
+    for name, run in runs.items():
+        for protocol, signature in run.signatures.items():
+            decisions = run.decisions[run.decisions["protocol"] == protocol]
+            reference = references.setdefault(protocol, decisions)
+            for setting in SETTINGS:
+                yield {
+                    "system": name,
+                    "corpus": "+".join(sorted(decisions["corpus"].unique())),
+                    "protocol": protocol,
+                    "setting": setting,
+                    **measures(decisions, reference, setting, seed, signature),
+                }
 
 
 def measures(

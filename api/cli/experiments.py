@@ -53,6 +53,7 @@ def compare(
     """Score the models and the baselines on one table, with intervals, paired tests and times.
 
     Without --train, --crossval and --also-train, these are the standard ones from the folder of corpora.
+    If it is stopped, the same command goes on from the last system that it finished.
     """
     from ..analysis.experiments.result_tables import comparison_text
     from ..analysis.output.export import export
@@ -71,7 +72,7 @@ def compare(
     results = compare_systems(
         test=test or (), raw=raw or (), train=train or (), crossval=crossval or (), also_train=also_train or (),
         models=with_plugins(model or SYSTEMS, plugin or (), device, precision), sample=sample, scores=stored,
-        folds=folds, seed=seed, timing=timing, device=device,
+        folds=folds, seed=seed, timing=timing, resume=out / "systems", device=device,
     )  # fmt: skip
     text = comparison_text(results.scores)
     export(results.scores, out / "scores.csv")
