@@ -1,9 +1,11 @@
 """The parts of annotation that need no weights, then the shipped ones."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
+import torch
 from handmade import parsed
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,11 +15,12 @@ from arglink.annotate.annotator import predicate_token
 from arglink.annotate.coreference.mentions import noun_phrases
 from arglink.annotate.coreference.speakers import find_speech
 from arglink.annotate.syntax.lemmas import learn_lemmas, lemmatise
-from arglink.annotate.syntax.parser import best_tree
+from arglink.annotate.syntax.parser import Sentence, best_tree
 from arglink.annotate.training.coreference import conll_counts, conll_f1
 from arglink.data.corpora.overlap import Benchmarks
 from arglink.data.document import Role, Span
 from arglink.data.lexicon import Lexicon
+from arglink.data.limits import MAX_SENTENCE
 from arglink.submodels.discourse import Discourse
 
 
@@ -128,3 +131,50 @@ def test_a_name_is_the_last_resort_only_in_a_corpus_that_omits_names(corpus, ans
         found.mention for found in discourse.candidates(4) if discourse.kinds[found.mention] != "event"
     ]
     assert {discourse.document.words[mention.head] for mention in mentions} == answers
+
+
+def test_a_sentence_is_parsed_alike_whatever_shares_its_batch(model):
+    texts = ["Go !", "Marta sold her old boat to a fisherman from the island .", "", "Did he pay ?"]
+    annotator = model.scorer.annotator
+    parser = annotator.pipeline.parser
+    sentences = [Sentence(words, annotator.encoder.vectors(words)) for words in map(str.split, texts)]
+    parses = parser.parse(sentences)
+    assert parses == [parser.parse([sentence])[0] for sentence in sentences]
+    heads = torch.tensor([[word.head + 1 for word in parses[1]]])
+    tags, arcs, _ = parser(sentences[1].vectors[None], heads)  # as in training
+    assert arcs.argmax(2).tolist() == heads.tolist()
+    assert [parser.settings["tags"][tag].split()[0] for tag in tags[0].argmax(1)] == [
+        w.tag for w in parses[1]
+    ]
+
+
+def test_the_certainty_kept_from_labelling_is_only_for_what_was_labelled(model):
+    annotator = model.scorer.annotator
+    document, vectors = annotator.annotate(model.read("Marta sold her boat and left."))
+    certainty = partial(annotator.labeller.certainty, lexicon=annotator.lexicon)
+    kept, again = certainty(document, vectors), certainty(document, vectors.clone())
+    assert list(kept) == list(again) == [1, 5]
+    for token, found in kept.items():
+        assert found[:2] == pytest.approx(again[token][:2], abs=1e-5)
+        assert found.unfilled == pytest.approx(again[token].unfilled, abs=1e-5)
+    assert list(certainty(replace(document, predicates=document.predicates[1:]), vectors)) == [5]
+
+
+def test_the_last_verb_of_the_longest_sentence_is_found(model):
+    words = ("the dog barked at a boat , " * 285 + "and then he arrived .").split()
+    document, _ = model.scorer.annotator.annotate(Document.from_sentences("long", [words], entities=()))
+    assert len(words) == MAX_SENTENCE and document.predicates[-1] == (1998, "arrive.01", (("arg1", 1997),))
+
+
+def test_after_a_long_list_it_is_the_encoder_that_loses_a_verb(model):
+    """The limit in docs/usage.md. With the clause's vectors from a short list, the verb is found after a long one."""
+    annotator = model.scorer.annotator
+    short, long = (("the dog , " * count + "he arrived").split() for count in (1, 40))
+    vectors = annotator.encoder.vectors(long)
+
+    def tag(first):
+        return annotator.pipeline.parser.parse([Sentence(long[first:], vectors[first:])])[0][-1].tag
+
+    assert "VERB" not in (tag(0), tag(-5))
+    vectors[-2:] = annotator.encoder.vectors(short)[-2:]
+    assert tag(0) == "VERB"

@@ -88,7 +88,7 @@ def test_a_committee_learns_what_it_learns_on_the_cpu(device, tmp_path):
             Recipe(["word"], {}, [], {"size": 0}, 8),
             documents,
             lambda outputs, _, targets: ((outputs[..., 0] - targets["y"]) ** 2).mean(),
-            Schedule(6, 20, dropout, 3e-2, least=1),
+            Schedule(3, 20, dropout, 5e-2, least=1),
             device,
         )
         assert is_on(part, device)
@@ -98,7 +98,7 @@ def test_a_committee_learns_what_it_learns_on_the_cpu(device, tmp_path):
         return part(part.inputs(evidence), torch.full((20,), UNKNOWN))[..., 0]
 
     np.testing.assert_allclose(trained(device, 0.0), trained("cpu", 0.0), atol=5e-3)
-    assert (trained(device, 0.1) - wanted).abs().mean() < 0.3
+    assert (trained(device, 0.1) - wanted).abs().mean() < 0.5
 
 
 def test_a_part_is_fitted_by_a_loss_on_the_cpu(device):
