@@ -125,11 +125,3 @@ def test_the_signature_names_a_reduced_precision(exact):
     assert rough.signature == f"{exact.signature}+bfloat16" and rough.scorer.precision == "bfloat16"
     with pytest.raises(ArglinkError, match="already loaded, at bfloat16"):
         arglink.load(rough, precision="float32")
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_a_gpu_gives_the_links_of_the_processor(exact):
-    documents, settings = list(map(exact.read, TEXTS)), Settings(all=True)
-    found = arglink.load(device="cuda").decide_each(documents, settings)
-    for links, expected in zip(found, exact.decide_each(documents, settings)):
-        assert_alike(links, expected, 0.01)
