@@ -16,6 +16,8 @@ SAMPLE = (
     "according to a new study of coastal transport. To book, open the page and choose a date."
 )
 """What the integer products are calibrated on. It shows which dimensions are off centre or wide, whatever the text."""
+BLOCK = 128
+"""The rows of a weight that are rounded at a time, so that they stay in the processor's cache."""
 
 
 def choose_precision(asked: str, device: str) -> str:
@@ -71,7 +73,12 @@ class _Integer:
         )  # after the GELU, a short text says little of width
         width = torch.ones_like(spread) if sparse else (spread / spread.median()).clamp(min=1).sqrt()
         self.narrowing, self.shift, self.bias = 1 / width, -mean / width, self.bias + self.weight @ mean
-        widened = self.weight * width
-        self.scales = torch.maximum(widened.amax(1), -widened.amin(1)).clamp_(min=1e-9) / 127
-        self.weight = widened.div_(self.scales[:, None]).round_().to(torch.int8).T
+        whole, self.scales = torch.empty_like(self.weight, dtype=torch.int8), torch.empty_like(self.bias)
+        for given, rounded, scales in zip(
+            *(array.split(BLOCK) for array in (self.weight, whole, self.scales))
+        ):
+            widened = given * width
+            scales[:] = torch.maximum(widened.amax(1), -widened.amin(1)).clamp_(min=1e-9) / 127
+            rounded[:] = widened.div_(scales[:, None]).round_()
+        self.weight = whole.T
         return exact

@@ -67,8 +67,14 @@ def load_encoder(device: str = "cpu", spec: EncoderSpec = BASE, precision: str =
 
 @cache
 def _load(device: str, spec: EncoderSpec, precision: str) -> "Encoder":
+    return Encoder(spec, precision, *_files(device, spec))
+
+
+@cache
+def _files(device: str, spec: EncoderSpec) -> tuple[Tokenizer, dict[str, Tensor]]:
+    """Annotation and scoring run at two precisions, on one copy of these."""
     tokenizer = read_file(spec, TOKENIZER, Tokenizer.from_file)
-    return Encoder(spec, precision, tokenizer, read_file(spec, WEIGHTS, partial(load_file, device=device)))
+    return tokenizer, read_file(spec, WEIGHTS, partial(load_file, device=device))
 
 
 class Encoder:

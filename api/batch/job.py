@@ -1,8 +1,6 @@
 """What to do with each document, and with which model."""
 
-import gc
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +11,7 @@ from ..data.errors import ArglinkError
 from ..data.formats.item import Item, Text
 from ..data.inputs.documents import to_document
 from ..ensemble.settings import Settings
+from .garbage import loading
 
 if TYPE_CHECKING:
     from ..ensemble.findings import Findings
@@ -42,7 +41,7 @@ class Job:
 
     @cached_property
     def model(self) -> "Linker":
-        with _loading():
+        with loading():
             from .. import models
 
             given: dict[str, Any] = {"plugins": self.plugins} if self.plugins else {}
@@ -113,18 +112,6 @@ class Job:
 
     def _get_ready(self) -> None:
         if not self._ready:
-            with _loading():
+            with loading():
                 self.model.read("")  # loads the encoder onto its device
             self._ready = True
-
-
-@contextmanager
-def _loading() -> Iterator[None]:
-    """Importing torch and spaCy makes half a million objects and no garbage, so looking for any wastes time."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()

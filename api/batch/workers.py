@@ -17,6 +17,7 @@ from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor, cpu_co
 from ..data.errors import ArglinkError
 from ..data.formats.item import Item
 from .formats import Format
+from .garbage import own_process
 from .job import Job
 from .remote import Source, work_elsewhere
 from .task import Outcome, Task, lost
@@ -101,6 +102,7 @@ def _prepare(caller: int) -> None:
             time.sleep(1)
         os._exit(1)
 
+    own_process.set()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()

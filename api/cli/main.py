@@ -11,6 +11,7 @@ from typing import Annotated
 
 import typer
 
+from ..batch.garbage import own_process
 from ..data.errors import ArglinkError
 from ..data.progress import show_progress
 from . import (
@@ -85,6 +86,7 @@ def _options(
 def main() -> None:
     prefix = "\r\x1b[K" * sys.stderr.isatty() + "arglink: "  # a message takes the place of a progress bar
     logging.basicConfig(format=f"{prefix}%(message)s")
+    own_process.set()
     atexit.register(gc.freeze)  # or Python ends by searching all of torch for garbage
     try:
         with show_progress():
