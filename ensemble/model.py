@@ -30,8 +30,8 @@ if TYPE_CHECKING:
     from .training.folds import Learner
 
 log = logging.getLogger("arglink")
-SKIPS_FROM = 0.15
-"""The least threshold at which a search for links skips hopeless roles."""
+SKIPS_UNDER = 0.55
+"""A search for links skips a role whose chance, by referential status, is under this share of the threshold."""
 
 
 class Model(Linker):
@@ -122,23 +122,26 @@ class Model(Linker):
     ) -> list[list[Link]]:
         from .search import hopeful_gaps, selected_roles, with_status
 
-        asked, skips = [], [self._skips(settings, one.document.corpus) for one in discourses]
-        for discourse, skip in zip(discourses, skips):
-            roles = selected_roles(discourse, settings)
-            asked.append(
-                (discourse, hopeful_gaps(discourse, roles, keep=unlinked) if skip else discourse.gaps(roles))
+        asked = []
+        for discourse in discourses:
+            roles, least = (
+                selected_roles(discourse, settings),
+                self._least_chance(settings, discourse.document.corpus),
             )
+            asked.append((discourse, hopeful_gaps(discourse, roles, least, keep=unlinked)))
         table = self.scorer.joint_table(asked, self.submodels)
         table = with_constructions(table, self.taxonomy) if self.taxonomy else table
         sources = [discourse.document for discourse, gaps in asked for _ in gaps]
         links = iter(self._links(table, settings.always_link, settings.threshold, sources))
         found = [list(islice(links, len(gaps))) for _, gaps in asked]
-        return [with_status(*pair, own) if skip else own for pair, own, skip in zip(asked, found, skips)]
+        return [with_status(*pair, own) for pair, own in zip(asked, found)]
 
-    def _skips(self, settings: Settings, corpus: str) -> bool:
+    def _least_chance(self, settings: Settings, corpus: str) -> float:
         """Only the shipped combiners are known to agree with referential status about which roles are hopeless."""
-        least = self.combiner.threshold(corpus) if settings.threshold is None else settings.threshold
-        return self.name in MODELS and not (settings.all or settings.always_link) and least >= SKIPS_FROM
+        if self.name not in MODELS or settings.all or settings.always_link:
+            return 0.0
+        own = self.combiner.threshold(corpus)
+        return SKIPS_UNDER * (own if settings.threshold is None else min(own, settings.threshold))
 
     def _links(
         self,

@@ -91,8 +91,10 @@ def selected_roles(discourse: Discourse, settings: Settings) -> Sequence[Role]:
     return [role for role in discourse.roles if role.predicate in predicates]
 
 
-def hopeful_gaps(discourse: Discourse, roles: Sequence[Role], *, keep: bool) -> list[Gap]:
-    """The roles with their candidates. A hopeless one is left out or, with `keep`, gets none."""
+def hopeful_gaps(discourse: Discourse, roles: Sequence[Role], least: float, *, keep: bool) -> list[Gap]:
+    """The roles with their candidates. One with under the `least` chance is left out or, with `keep`, gets none."""
+    if isinstance(discourse, TunedDiscourse):
+        discourse.least_chance = least
     hopeful = discourse.gaps([role for role in roles if not discourse.hopeless(role)])
     if not keep:
         return hopeful
@@ -104,8 +106,9 @@ def with_status(discourse: Discourse, gaps: Sequence[Gap], links: list[Link]) ->
     """The links, where each hopeless role has its probability and its reason from referential status."""
     places = [place for place, gap in enumerate(gaps) if discourse.hopeless(gap.role)]
     if places and isinstance(discourse, TunedDiscourse):
-        shares = discourse.outcomes[discourse.rows([gaps[place] for place in places])].exp()
-        for place, filled, label in zip(places, shares[:, 0].tolist(), shares.argmax(1).tolist()):
-            reason = why_unlinked(1, 1 - filled, OUTCOMES[label], links[place].interpretation)
-            links[place] = replace(links[place], probability=1 - filled, reason=reason)
+        rows = discourse.rows([gaps[place] for place in places])
+        for place, row, label in zip(places, rows, discourse.outcomes[rows].argmax(1).tolist()):
+            no_link = 1 - discourse.chances[row]
+            reason = why_unlinked(1, no_link, OUTCOMES[label], links[place].interpretation)
+            links[place] = replace(links[place], probability=no_link, reason=reason)
     return links

@@ -40,6 +40,8 @@ FEATURE_CODE = (
     "submodels/[rs]*.py",
 )
 """With the pretrained submodels whose features and scores are evidence."""
+ROLES = 2048
+"""Described at a time. Until their features' names are hashed, those of a whole novel would fill the memory."""
 
 
 class Toolkit:
@@ -75,6 +77,8 @@ class Toolkit:
 
 class TunedDiscourse(Discourse):
     exact = True
+    least_chance = 0.0
+    """A search for links sets it. A role with less of a chance is not scored, and is no other role's rival."""
 
     def __init__(self, document: Document, vectors: Tensor, toolkit: Toolkit, cache: bool) -> None:
         super().__init__(document, vectors, toolkit.annotator.lexicon, toolkit.annotator.encoder)
@@ -129,7 +133,7 @@ class TunedDiscourse(Discourse):
             "roles",
             ("roles", "referential_status", "markings"),
             None,
-            lambda: self.role_describer.arrays(gaps),
+            lambda: self._describe_roles(gaps),
         )
         tokens = torch.tensor([gap.token for gap in gaps], dtype=torch.long)
         return arrays | {
@@ -151,18 +155,27 @@ class TunedDiscourse(Discourse):
                 found[self.token_of(role)].append(role)
         return found
 
+    @cached_property
+    def chances(self) -> list[float]:
+        """For each of `known`, referential status's probability of a filler, by the rules of the document's corpus."""
+        arrays, status = self.role_arrays, self.toolkit.part(Status)
+        odds = status.odds(self.outcomes, arrays["pretrained_status"], self.habits, arrays["fold"])
+        return odds.sigmoid().tolist()
+
     def hopeless(self, role: Role) -> bool:
-        return (
-            not self.habits
-            and self.document.roles is None
-            and role not in self.claimants[self.token_of(role)]
-        )
+        least = self.least_chance
+        return least > 0 and self.chances[self.known[self.token_of(role), role.roleset, role.name]] < least
 
     def candidates(self, token: int, hidden: Mention | None = None) -> tuple[Candidate, ...]:
         return self.candidates_at([token])[0]
 
     def candidates_at(self, tokens: Sequence[int]) -> list[tuple[Candidate, ...]]:
         return self.toolkit.part(Pruner).candidates(self.pool, tokens, self.folds)
+
+    def _describe_roles(self, gaps: Sequence[Gap]) -> dict[str, Tensor]:
+        firsts = range(0, max(len(gaps), 1), ROLES)
+        parts = [self.role_describer.arrays(gaps[first : first + ROLES]) for first in firsts]
+        return {key: torch.cat([part[key] for part in parts]) for key in parts[0]}
 
     def remember(
         self, kind: str, parts: Sequence[str], key: object, compute: Callable[[], dict[str, Tensor]]

@@ -37,7 +37,7 @@ class Evidence(Mapping[str, Any]):
             Gap(role, token, gap.candidates)
             for token, gap in {gap.token: gap for gap in gaps}.items()
             for role in discourse.claimants[token]
-            if (token, *role[1:]) not in listed
+            if (token, *role[1:]) not in listed and not discourse.hopeless(role)
         ]
         self.gaps = [*gaps, *rivals]
         self.scores: dict[str, Tensor] = {}

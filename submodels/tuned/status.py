@@ -18,7 +18,7 @@ RECIPE = Recipe(
 )  # fmt: skip
 CORPORA = ("", *sorted(set(OWN_HABITS.values())))
 HOPELESS = 0.03
-"""A role that is less likely than this to have a filler makes no claim on a candidate, and `link` may skip it."""
+"""A role that is less likely than this to have a filler makes no claim on a candidate."""
 
 
 class Status(Committee):

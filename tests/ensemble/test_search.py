@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 import torch
+from scipy.special import expit
 
 import arglink
 from arglink import ArglinkError
@@ -11,7 +12,8 @@ from arglink.annotate.encoder.roberta import END, MASK, START, Encoder, Probe, l
 from arglink.data.document import Predicate
 from arglink.ensemble import model as module
 from arglink.ensemble.search import Sieve
-from arglink.ensemble.settings import Settings
+from arglink.ensemble.settings import Settings, as_threshold
+from arglink.submodels.tuned.gathering import Evidence
 
 TEXTS = [
     "Paulo offered his boat to Marta. After the sale she paid in cash.",
@@ -95,28 +97,44 @@ def test_filters_give_the_same_links_and_spare_the_encoder(exact, monkeypatch):
     assert exact.decide_each(documents[1:4], settings) == [[], [], []]
 
 
-def test_hopeless_roles_are_skipped_only_when_no_one_asks_for_them(exact, monkeypatch):
-    document = exact.read(TEXTS[0])
-    if not exact.parts.design.tuned:
-        pytest.skip("only a tuned model knows which roles are hopeless")
-    monkeypatch.setattr(
-        type(exact.scorer.discourse(document)), "hopeless", lambda _, role: role.name == "arg2"
-    )
-    everything = exact.decide(document)
+@pytest.mark.parametrize("corpus", ["", "msamr"])
+def test_a_role_is_skipped_by_the_status_and_threshold_of_its_corpus(exact, corpus):
+    """The roles are listed, as for `predict`."""
+    document = exact.read(TEXTS[0], corpus=corpus)
+    document = exact.scorer.discourse(document).document
+    document = replace(document, roles=tuple(exact.scorer.discourse(document).missing_roles))
+    odds = exact.table(document).groupby("gap")["referential_status"].first()
+    chances, own = expit(odds.to_numpy()), exact.combiner.threshold(corpus)
 
     def unscored(**options):
         links = exact.examine_each([document], Settings(**options))[0].links
-        assert [link.key for link in links] == [link.key for link in everything]
-        return [link for link in links if not link.candidates]
+        assert [link.key for link in links] == list(document.roles)
+        for link, chance in zip(links, chances):
+            if not link.candidates:
+                assert link.probability == pytest.approx(1 - chance, abs=1e-4)
+                assert link.reason != "the text has no candidate"
+        return [not link.candidates for link in links]
 
-    skipped = unscored(threshold=module.SKIPS_FROM)
-    assert {link.role for link in skipped} == {"arg2"}
-    assert all(0 < link.probability < 1 and link.reason != "the text has no candidate" for link in skipped)
-    assert not unscored(all=True) and not unscored(threshold=0.01)
-    assert_alike(
-        exact.link(TEXTS[0], threshold=0.2),
-        [link for link in exact.decide(document, threshold=0.2) if link.filler and link.role != "arg2"],
-    )
+    assert any(unscored())
+    for threshold, least in ((None, own), ("precise", own), (own / 4, own / 4), (0, 0)):
+        assert unscored(threshold=as_threshold(threshold)) == list(chances < module.SKIPS_UNDER * least)
+    assert not any(unscored(all=True)) and not any(unscored(always_link=True))
+
+
+def test_a_skipped_role_is_not_probed_as_a_rival(exact, monkeypatch):
+    discourse = exact.scorer.discourse(exact.read(TEXTS[0]))
+    role, rival, *_ = max(discourse.claimants.values(), key=len)
+    gaps = discourse.gaps([role])
+    assert rival in [gap.role for gap in Evidence(discourse, gaps).gaps]
+    monkeypatch.setattr(discourse, "hopeless", lambda other: other == rival)
+    assert rival not in [gap.role for gap in Evidence(discourse, gaps).gaps]
+
+
+def test_roles_that_are_described_in_several_lots_get_the_same_status(exact, monkeypatch):
+    document = exact.read(TEXTS[0])
+    expected = exact.scorer.discourse(document).chances
+    monkeypatch.setattr("arglink.submodels.tuned.discourse.ROLES", 2)
+    assert len(expected) > 2 and exact.scorer.discourse(document).chances == pytest.approx(expected, abs=1e-5)
 
 
 def test_the_signature_names_a_reduced_precision(exact):
