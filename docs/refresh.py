@@ -4,7 +4,8 @@ python docs/refresh.py screenshot   needs Chromium on PATH
 python docs/refresh.py comparison   needs the benchmarks and openroles in ARGLINK_DATA, and scores SemEval's test set
 python docs/refresh.py readers      needs the same, but for the test set
 python docs/refresh.py combination  needs the same, but for the test set
-python docs/refresh.py speed        needs openroles in ARGLINK_DATA, two idle cores and five minutes
+python docs/refresh.py speed        needs openroles in ARGLINK_DATA, two idle cores and six minutes
+python docs/refresh.py memory       needs openroles in ARGLINK_DATA, and links 100,000 words
 
 `comparison` and `readers` take stored score tables, each as a further argument MODEL=FILE.
 """
@@ -27,12 +28,16 @@ from arglink.analysis.experiments.sets import Sets
 from arglink.data.corpora.splits import open_corpus, people_corpora
 from arglink.data.files import cache_folder, data_folder
 from arglink.ensemble.table import submodel_columns
-from arglink.ensemble.training.corpora import join_tables
+from arglink.ensemble.training.corpora import join_tables, labelled_documents
 
 DOCS = Path(__file__).parent
 IMAGES = DOCS / "images"
 SEMEVAL = {split: data_folder() / "isrl" / "data" / split / "semeval" for split in ("train", "test")}
 MSAMR = [data_folder() / "msamr-open" / "data" / split / "msamr" for split in ("train", "validation", "test")]
+TIMED = [
+    data_folder() / "openroles" / "data" / "dev" / "openroles" / f"{name}.xml"
+    for name in ("GUM_fiction_beast", "GUM_news_homeopathic")
+]
 SAMPLE = 100
 """The documents of openroles that the comparison trains on."""
 READERS = {"model3": "model3", "pointer_reader": "pointer-reader"}
@@ -101,18 +106,30 @@ def speed() -> None:
     import torch
 
     torch.set_num_threads(1)
-    names = ("GUM_fiction_beast", "GUM_news_homeopathic")
-    files = [data_folder() / "openroles" / "data" / "dev" / "openroles" / f"{name}.xml" for name in names]
-    table = arglink.benchmark(files, words=400)
-    ratios = ["" if pd.isna(row.ratio) else f"{row.ratio:.3g} {row.unit}" for row in table.itertuples()]
-    cells = table[["measure"]].assign(seconds=table["seconds"].map("{:.2f}".format), ratio=ratios)
+    table = arglink.benchmark(TIMED, words=400, novel=4000)
     info = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
     processor = named[1] if named else platform.processor()
     fill(
         "speed.md",
-        speed=f"One run on one thread of {processor}, at `{table.attrs['precision']}`, "
-        f"over {table.attrs['words']:,} words: {' and '.join(names)} of openroles' dev split.\n\n{markdown(cells)}",
+        speed=f"One run on one thread of {processor}, at `{table.attrs['precision']}`, over {table.attrs['words']:,} "
+        f"words: {' and '.join(file.stem for file in TIMED)} of openroles' dev split.\n\n{timings(table)}",
+    )
+
+
+def memory() -> None:
+    from arglink.analysis.experiments.benchmark import peak_memory, with_targets
+    from arglink.analysis.experiments.commands import Commands
+
+    documents = [document for document, _ in labelled_documents(TIMED)]
+    row = peak_memory(Commands("cpu", "auto", processor_time=True), documents, 100_000)
+    fill("speed.md", memory=timings(with_targets([row])))
+
+
+def timings(table: pd.DataFrame) -> str:
+    ratios = ["" if pd.isna(row.ratio) else f"{row.ratio:.3g} {row.unit}" for row in table.itertuples()]
+    return markdown(
+        table.drop(columns="unit").assign(seconds=table["seconds"].map("{:.2f}".format), ratio=ratios)
     )
 
 
@@ -177,7 +194,7 @@ if __name__ == "__main__":
     names, stored = [name for name in sys.argv[1:] if "=" not in name], Scores()
     for name, _, file in (pair.partition("=") for pair in sys.argv[1:] if "=" in pair):
         stored.setdefault(name, []).append(file)
-    jobs = {job.__name__: job for job in (screenshot, combination, speed)}
+    jobs = {job.__name__: job for job in (screenshot, combination, speed, memory)}
     jobs |= {job.__name__: partial(job, stored) for job in (comparison, readers)}
     if not names or set(names) - set(jobs):
         sys.exit(__doc__)

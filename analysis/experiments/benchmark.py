@@ -1,5 +1,6 @@
 """Speed and memory, as ratios measured in one run."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from itertools import chain, cycle
@@ -16,6 +17,7 @@ from ...data.progress import track
 from ...ensemble.combiner.fitting import fit
 from ...ensemble.loading import load_model
 from ...ensemble.model import Model
+from ...ensemble.settings import Settings
 from ...ensemble.table import with_answers
 from ...ensemble.training.corpora import Corpora, join_tables, labelled_documents
 from .commands import Commands, peak_gigabytes
@@ -24,6 +26,18 @@ T = TypeVar("T")
 Row = tuple[str, float, float, str]
 NAN = float("nan")
 WARM_UP = "She sold the boat. He arrived."
+SHARED = 20_000
+"""The most words that the workers are timed on. On fewer, starting them takes much of the time that they save."""
+TARGETS = {
+    "default on raw text": "at most 2.5, or 4 in float32",
+    "large on raw text": "at most 8",
+    "a study of one predicate": "near 1",
+    "first answer": "at most 2.5",
+    "one-sentence documents": "at most 1.5",
+    "two workers": "at least 1.8",
+    "peak memory": "at most 2.5, on 100,000 words",
+}
+"""For the ratio of each measure with these words in its name."""
 
 
 def benchmark(
@@ -43,14 +57,14 @@ def benchmark(
     Args:
         corpus: A labelled corpus folder, or some of its files.
         words: The corpus's text is repeated to make raw documents of so many words, and of ten times as many,
-            to show how time grows with length. The longer is also linked in sentences, and by two workers.
-            0 leaves that out.
+            to show how time grows with length. The longer is also linked in sentences. Two workers share fifty
+            times as many, up to 20,000. 0 leaves all that out.
         device, precision: As for `load`.
         novel: Also give the peak memory of `arglink link` on one document of so many words.
-        quick: Leave out `large`, and the measures that start other processes.
+        quick: Leave out `large`, the study of one predicate, and the measures that start other processes.
 
     Returns:
-        A row for each `measure`, with its `seconds`, and its `ratio` in some `unit`.
+        A row for each `measure`, with its `seconds`, its `ratio` in some `unit`, and any `target` for that.
 
     Example:
         print(arglink.benchmark("examples/corpus/data/train/tales", words=0, quick=True))
@@ -61,11 +75,8 @@ def benchmark(
         raise ArglinkError(f"{corpus}: has no text to time")
     alone = device == "cpu" and torch.get_num_threads() == 1
     timed, load = partial(_timed, process_time if alone else perf_counter), partial(_load, device, precision)
-    commands, memory = Commands(device, precision, processor_time=alone), []
-    if novel:  # first, since a new process starts with the peak of its parent
-        memory = [
-            (f"peak memory, {novel} words", *commands.memory(" ".join(_sentences(documents, novel))), "GB")
-        ]
+    commands = Commands(device, precision, processor_time=alone)
+    memory = [peak_memory(commands, documents, novel)] if novel else []  # first: a process inherits our peak
     seconds, default = timed(partial(load, "default"))
     rows: list[Row] = [("start-up, after imports", seconds, NAN, "")]
     encoder = load_encoder(device)
@@ -90,14 +101,15 @@ def benchmark(
         seconds = timed(partial(_link, default if name == "default" else load(name), documents))[0]
         rows.append((f"{name} on raw text", seconds, seconds / floor, "floors"))
     if not quick:
+        rows += _study(timed, default, documents)
         first, importing = commands.first_answer()
         rows.append(("first answer", first, first / importing, "of importing torch"))
         if words:
             apart = commands.each_alone(sentences) - first
             rows.append((f"{len(sentences)} one-sentence documents", apart, apart / long, "of one document"))
-            one, two = commands.workers(sentences)
+            one, two = commands.workers(_sentences(documents, min(50 * words, SHARED)))
             rows.append(("two workers", two, one / two, "times as fast as one"))
-    result = pd.DataFrame([*rows, *memory], columns=["measure", "seconds", "ratio", "unit"])
+    result = with_targets([*rows, *memory])
     result.attrs = {
         "threads": torch.get_num_threads(),
         "device": device,
@@ -106,6 +118,15 @@ def benchmark(
         "peak_gigabytes": peak_gigabytes(),
     }
     return result
+
+
+def peak_memory(commands: Commands, documents: list[Document], words: int) -> Row:
+    return f"peak memory, {words} words", *commands.memory(" ".join(_sentences(documents, words))), "GB"
+
+
+def with_targets(rows: list[Row]) -> pd.DataFrame:
+    targets = [next((target for name, target in TARGETS.items() if name in row[0]), "") for row in rows]
+    return pd.DataFrame(rows, columns=["measure", "seconds", "ratio", "unit"]).assign(target=targets)
 
 
 def plain_pass(encoder: Encoder, documents: list[Document]) -> None:
@@ -133,6 +154,20 @@ def _predict(model: Model, documents: list[Document]) -> list[pd.DataFrame]:
 def _link(model: Model, documents: list[Document]) -> None:
     for document in track(documents, model.name):
         model.link(document.text)
+
+
+def _study(timed: Callable[..., tuple[float, object]], model: Model, documents: list[Document]) -> list[Row]:
+    """Of the roleset that is listed most, on only the documents that have it. Others would not be encoded at all."""
+    counts = Counter(role.roleset for document in documents for role in document.roles or ())
+    if not counts:
+        return []
+    ((roleset, _),) = counts.most_common(1)
+    texts = [one.text for one in documents if any(role.roleset == roleset for role in one.roles or ())]
+    settings, annotate = Settings(predicates=(roleset,)), model.scorer.annotator.annotate
+    model.examine_each([], settings)  # finds the predicate's words, which a batch does once
+    alone = timed(lambda: [len(annotate(model.read(text))) for text in texts])[0]
+    study = timed(lambda: [model.examine_each([model.read(text)], settings) for text in texts])[0]
+    return [(f"a study of one predicate, {roleset}", study, study / alone, "of annotation alone")]
 
 
 def _sentences(documents: list[Document], words: int) -> list[str]:

@@ -13,7 +13,7 @@ from ...data.errors import ArglinkError
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 SENTENCE = "Bill left for Paris, and he arrived at noon."
-DOCUMENTS = 20
+DOCUMENTS = 40
 """In the folder that the workers share."""
 
 

@@ -17,7 +17,7 @@ def benchmark(
     precision: PrecisionOption = "auto",
     novel: Annotated[int, typer.Option(min=0, help="Also give the peak memory on so many words.")] = 0,
     quick: Annotated[
-        bool, typer.Option("--quick", help="Leave out large, and start no other process.")
+        bool, typer.Option("--quick", help="Leave out large and the study, and start no other process.")
     ] = False,
 ) -> None:
     """Time the shipped models against one plain pass of the encoder."""
