@@ -11,7 +11,7 @@ import pandas as pd
 from ...data.errors import ArglinkError
 from ...data.progress import track
 from ...ensemble.combiner.combiner import Combiner
-from ...ensemble.combiner.fitting import NEEDED, Fit
+from ...ensemble.combiner.fitting import NEEDED_TO_DECIDE, Fit
 from ...ensemble.table import role_starts
 from ...ensemble.training.folds import Fold, check_apart, cross_validate
 
@@ -43,7 +43,7 @@ def held_out(
     """
     if folds == 1 and also_train is None:
         raise ArglinkError("one fold scores the whole corpus, so it needs other corpora to train on")
-    rows = pd.concat([table, also_train], ignore_index=True)[[*NEEDED, *full.submodels]]
+    rows = pd.concat([table, also_train], ignore_index=True)[[*NEEDED_TO_DECIDE, *full.submodels]]
     shuffled, parents = _crossed(rows, seed) if any(variant.shuffled for variant in variants) else (rows, {})
     whole: dict[int, Combiner] = {}
 

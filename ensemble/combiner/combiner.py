@@ -14,16 +14,15 @@ from typing import Any, Protocol
 import numpy as np
 import pandas as pd
 
-from ...data.corpora.names import PEOPLES, STAND_INS
+from ...data.corpora.names import STAND_INS
 from ...data.errors import ArglinkError
 from ...data.versions import check_format
 from ..table import role_starts
 from .curves import PIECES, Curves
+from .exclusion import EXCLUSION, gives_way
 
 FORMAT = 2
 """Format 1 has no `corpus_biases`, `new_text`, `prior` or `start`, and does not state its number."""
-BOTH = 0.5
-"""An entity fills a second role of a predicate only if that link, too, is this likely."""
 
 
 class Decider(Protocol):
@@ -70,6 +69,11 @@ class Combiner(Terms):
     start: "Combiner | None" = None
     """These two are as `fit` was given them, so that the fit can be repeated."""
 
+    @property
+    def excludes(self) -> bool:
+        """Whether a role gives way to a likelier one. It does just when `exclusion` has a weight."""
+        return bool(dict(zip(self.submodels, self.shared)).get(EXCLUSION))
+
     def terms(self, table: pd.DataFrame) -> np.ndarray:
         """For each row, what each submodel adds to its score, and then the bias."""
         cells, names = cells_of(table)
@@ -102,9 +106,7 @@ class Combiner(Terms):
             else threshold
         )
         rows = rows.assign(linked=(rows["candidate"] >= 0) & (rows["probability"] >= least))
-        if always_link or threshold == 0 or "exclusion" not in self.submodels:
-            return rows
-        if "entity" not in table:  # an ablation keeps only the scores, and measures the weights alone
+        if always_link or threshold == 0 or not self.excludes:
             return rows
         return rows.assign(linked=rows["linked"] & ~gives_way(rows))
 
@@ -140,17 +142,6 @@ class Combiner(Terms):
             prior=float(content["prior"]) if "prior" in content else None,
             start=cls.from_json(content["start"]) if "start" in content else None,
         )
-
-
-def gives_way(decisions: pd.DataFrame) -> np.ndarray:
-    """For each role, whether a likelier link of its predicate has its entity, while its own is under `BOTH`.
-
-    Corpora of people's labels are exempt, since which other roles they list can give the answer away.
-    """
-    order = np.argsort(-decisions["probability"].where(decisions["linked"], 0).to_numpy(), kind="stable")
-    again = np.empty(len(order), bool)
-    again[order] = decisions.iloc[order].duplicated(["corpus", "document", "predicate_from", "entity"])
-    return again & ((decisions["probability"] < BOTH) & ~decisions["corpus"].isin(PEOPLES)).to_numpy()
 
 
 def read_terms(content: Mapping[str, Any], shape: tuple[int, ...]) -> Terms:

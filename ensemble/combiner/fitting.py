@@ -12,6 +12,7 @@ from ...data.formats.isrl import twin
 from ..table import role_starts, submodel_columns
 from .combiner import Combiner, Terms, cells_of, raw_scores
 from .curves import CurveFamily, Curves
+from .exclusion import CLASH
 from .hierarchy import Hierarchy, Parents
 from .likelihood import Likelihood, rows_of
 from .objective import Objective, by_weight, search
@@ -19,6 +20,8 @@ from .thresholds import best_threshold
 
 NEEDED = ["corpus", "document", "gap", "sentence", "construction", "candidate", "recoverable", "credit"]
 """All that a fit reads of a table, but for the submodels' columns."""
+NEEDED_TO_DECIDE = list(dict.fromkeys([*NEEDED, *CLASH]))
+"""The same for a fit and then its decisions."""
 
 
 def fit(

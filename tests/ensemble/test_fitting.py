@@ -10,6 +10,7 @@ from synthetic import WEIGHTS, make_table
 from arglink import ArglinkError, fit
 from arglink.ensemble.combiner import objective
 from arglink.ensemble.combiner.combiner import Combiner
+from arglink.ensemble.combiner.fitting import Fit
 from arglink.ensemble.combiner.likelihood import added_credit
 from arglink.ensemble.combiner.thresholds import best_threshold
 
@@ -136,3 +137,12 @@ def test_a_constant_column_and_a_perfect_one_get_finite_weights():
 def test_a_bad_request_is_refused(change, options, message):
     with pytest.raises(ArglinkError, match=message):
         fit(make_table(2).assign(**change), **options)
+
+
+def test_a_step_that_would_undo_the_last_one_stops_halfway():
+    made = Fit(make_table(4))
+    point = objective.Point(made.objective, made.optimum.values / 2, made.objective.likelihood)
+    given = point, made.optimum.trust, made.spreads(made.optimum.effects), *point.normal(made.optimum.trust)
+    whole = objective._step(*given, np.inf)[0] - point.values
+    for last, share in ((whole, 1), (-whole, 0.5)):
+        assert objective._step(*given, np.inf, last)[0] - point.values == pytest.approx(share * whole)

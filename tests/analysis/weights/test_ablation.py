@@ -9,7 +9,7 @@ import arglink
 from arglink import ArglinkError
 from arglink.analysis.evaluation.outcomes import decision_outcomes
 from arglink.analysis.evaluation.scoring import score
-from arglink.analysis.weights.held_out import shuffle_constructions
+from arglink.analysis.weights.held_out import Variant, shuffle_constructions, zero
 from arglink.ensemble.training.folds import held_out_decisions
 
 
@@ -124,3 +124,27 @@ def test_model_labels_and_peoples_are_scored_apart():
     f1 = rows.set_index(["variant", "labels"])["value"]
     assert f1["full", "model"] < 0.3 < 0.45 < f1["full", "people"]
     assert {"no construction weights", "prior 0.05", "no pooling"} <= set(rows["variant"])
+
+
+def test_exclusion_is_ablated_with_its_step_and_the_full_row_is_the_models_own():
+    train, dev = (
+        make_table(10, corpus=corpus, seed=seed)
+        .rename(columns={"deixis": "exclusion"})
+        .assign(predicate_from=lambda rows: rows["gap"] // 6)
+        for seed, corpus in enumerate(["train", "dev"])
+    )
+
+    def f1(combiner):
+        return score(decision_outcomes(combiner.decide(dev))).f1
+
+    whole, rest = arglink.fit(train), ("salience", "narrative")
+    decided = whole.decide(dev)
+    assert (~decided["linked"] & (decided["probability"] > whole.threshold())).sum() > 10
+    rows = arglink.ablate(dev, subsets=[rest], also_train=train, folds=1)
+    values = rows.query("setting == 'full' and measure == 'f1'")["value"].tolist()
+    zeroed = zero(whole, Variant(rest))
+    assert values == pytest.approx([f1(whole), f1(arglink.fit(train, rest)), f1(zeroed)])
+    decided = zeroed.decide(dev)
+    assert decided["linked"].equals(decided["probability"] >= zeroed.threshold())
+    with pytest.raises(ArglinkError, match="lacks the columns entity"):
+        whole.decide(dev.drop(columns="entity"))
