@@ -31,7 +31,11 @@ def coverage() -> None:
             }
         )
     near = ((found["planted"] - LARGE).abs() <= 0.3).sum()
-    planted = f"The planted {LARGE} comes back as {mean(found['planted'], 2)}, and within 0.3 in {near} of the runs."
+    planted = (
+        f"The planted {LARGE} comes back as {mean(found['planted'], 2)}, with a standard deviation of "
+        f"{found['planted'].std():.2f} from run to run. It is within 0.3 in {near} of the runs, and its interval "
+        f"covers {LARGE} in {found['planted_covered'].sum()}."
+    )
     runs = f"Each row is the mean of {COVERAGE_RUNS} runs, ± two standard errors."
     fill("intervals.md", coverage=f"{markdown(pd.DataFrame(rows))}\n\n{runs} {planted}")
 

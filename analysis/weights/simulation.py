@@ -74,8 +74,8 @@ def trials(scenario: str, runs: int, roles: int = 3000, seed: int = 0) -> pd.Dat
 
     Returns:
         `covered` and `thin_covered`, the shares of true weights that the intervals cover, in all cells and in
-        thin ones; the `planted` cell's weight; the contrasts with q at most 0.05 (`discoveries`), and the share
-        of them that are `false`: the true difference is 0, or has the other sign.
+        thin ones; the `planted` cell's weight, and `planted_covered`; the contrasts with q at most 0.05
+        (`discoveries`), and the share of them that are `false`: the true difference is 0, or has the other sign.
     """
     rows = []
     for run in track(range(runs), scenario):
@@ -90,10 +90,10 @@ def trials(scenario: str, runs: int, roles: int = 3000, seed: int = 0) -> pd.Dat
             flat[list(zip(sure[side], sure["submodel"]))].to_numpy() for side in ("first", "second")
         )
         false = ((first - second) * sure["difference"] <= 0).sum() / max(len(sure), 1)
-        rows.append(
-            (covered.mean(), covered[cells["thin"]].mean(), cells["weight"][PLANTED], len(sure), false)
-        )
-    return pd.DataFrame(rows, columns=["covered", "thin_covered", "planted", "discoveries", "false"])
+        planted = cells["weight"][PLANTED], covered[PLANTED]
+        rows.append((covered.mean(), covered[cells["thin"]].mean(), *planted, len(sure), false))
+    names = ["covered", "thin_covered", "planted", "planted_covered", "discoveries", "false"]
+    return pd.DataFrame(rows, columns=names)
 
 
 def control_trials(scenario: str, runs: int, roles: int = 3000, seed: int = 0) -> pd.DataFrame:
