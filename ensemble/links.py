@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..data.document import Document, Role, Span
 from ..data.lexicon import TAG_NAMES, Lexicon
+from .combiner.exclusion import EXCLUSION
 from .reasons import TAKEN, UNLIKELY, why_unlinked
 from .table import INTERPRETATION_COLUMNS, TYPE_COLUMNS, optional_columns, role_starts, roles_of
 
@@ -140,7 +141,7 @@ def make_links(
     sources = document if isinstance(document, Sequence) else [document] * len(rows)
     entities = table["entity"].tolist()
     taken: set[tuple[str, int, int]] = set()
-    if "exclusion" in table:
+    if EXCLUSION in table:
         bests = (
             first + probabilities[first:last].argmax()
             for first, last in zip(starts, [*starts[1:], len(table)])

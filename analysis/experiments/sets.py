@@ -15,6 +15,7 @@ from ...data.corpora.names import OPEN
 from ...data.document import Document
 from ...data.errors import ArglinkError
 from ...data.formats.isrl import Answer, Answers, corpus_name, label_files, read_answers, twin
+from ...ensemble.combiner.fitting import NEEDED_TO_DECIDE
 from ...ensemble.linker import Linker
 from ...ensemble.model import Model, has_combiner
 from ...ensemble.table import LABELS, read_table, submodel_columns, with_answers
@@ -149,7 +150,7 @@ def with_unlisted(decisions: pd.DataFrame, corpora: Corpora) -> pd.DataFrame:
 
 def _lean(table: pd.DataFrame) -> pd.DataFrame:
     """Without the columns that no fit and no decision reads, which every fold would copy."""
-    kept = {*DECISION_COLUMNS, "gap", *OWN_COLUMNS, *submodel_columns(table)}
+    kept = {*DECISION_COLUMNS, *NEEDED_TO_DECIDE, *OWN_COLUMNS, *submodel_columns(table)}
     return table[[name for name in table if name in kept]]
 
 
