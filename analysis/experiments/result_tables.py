@@ -17,11 +17,11 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7")
 
 
 def comparison_text(scores: pd.DataFrame) -> str:
-    """The table of a comparison, and under it each place where the first system is not the best."""
+    """The table of a comparison, and under it each place where the first system is not clearly the best."""
     own = scores["corpus"].map(lambda names: any(name in MODEL_LABELLED for name in names.split("+")))
     marked = scores.assign(corpus=scores["corpus"].mask(own, scores["corpus"] + " (model-labelled)"))
     table = markdown(marked, ["system"], ["corpus", "protocol", "setting"])
-    return table + "".join(f"\n{line}\n" for line in ahead(marked))
+    return table + "".join(f"\n{line}\n" for line in (*ahead(marked), *close_behind(marked)))
 
 
 def markdown(scores: pd.DataFrame, rows: Sequence[str], columns: Sequence[str]) -> str:
@@ -49,6 +49,16 @@ def ahead(scores: pd.DataFrame) -> list[str]:
         f"{row.system} is ahead of {scores['system'].iloc[0]} on {row.corpus} ({row.protocol}, {row.setting}) "
         f"by {100 * row.difference:.1f} points (p = {row.p:.3f})."
         for row in rows
+    ]
+
+
+def close_behind(scores: pd.DataFrame) -> list[str]:
+    """A sentence for each place where systems are level with the first, or below it but not significantly."""
+    rows = scores[(scores["difference"] <= 0) & (scores["p"] >= LEVEL)]
+    return [
+        f"Not significantly behind {scores['system'].iloc[0]} on {corpus} ({protocol}, {setting}): "
+        f"{', '.join(group['system'])}."
+        for (corpus, protocol, setting), group in rows.groupby(["corpus", "protocol", "setting"], sort=False)
     ]
 
 

@@ -87,3 +87,12 @@ def test_the_table_marks_labels_by_a_model():
     scores = pd.DataFrame({"system": "a", "corpus": ["semeval", "openroles"], "protocol": "test"})
     text = comparison_text(scores.assign(setting="full", f1=0.2, low=0.1, high=0.3, p=None, difference=0.0))
     assert text.startswith("| system | semeval, test, full | openroles (model-labelled), test, full |")
+
+
+def test_the_table_names_the_systems_that_are_ahead_or_not_significantly_behind():
+    tests = {"difference": [None, 0.05, -0.01, -0.1, 0.0], "p": [None, 0.3, 0.05, 0.049, 1.0]}
+    scores = pd.DataFrame({"system": list("abcde"), "corpus": "x", "protocol": "test", **tests})
+    assert comparison_text(scores.assign(setting="full", f1=0.2, low=0.1, high=0.3)).split("\n\n")[1:] == [
+        "b is ahead of a on x (test, full) by 5.0 points (p = 0.300).",
+        "Not significantly behind a on x (test, full): c, e.\n",
+    ]
