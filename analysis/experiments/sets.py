@@ -84,8 +84,9 @@ class Sets:
     def forget(self, model: Linker) -> None:
         """Free the tables of a system that is finished."""
         self._stored.pop(model.name, None)
-        for by_model in (*self._wanted.values(), *self._tables.values()):
-            by_model.pop(model, None)
+        for key, models in self._wanted.items():
+            models.pop(model, None)
+            self._tables[key].pop(model, None)
 
     def _read(self, path: Path, use: Use, model: Linker) -> dict[Linker, pd.DataFrame]:
         """The model's table and, for a baseline, those of the others that want it and have the same annotator."""
