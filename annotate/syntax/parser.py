@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_sequence, pad_packed_sequence, pad_sequence
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_sequence
 
 from ...data.document import Analysis
 from ...data.groups import in_groups
@@ -85,8 +85,9 @@ class Parser(Part):
         """The tag, head and relation of each word. The sentences follow each other, from the longest down."""
         words = nn.functional.gelu(self.reading(vectors))
         present = torch.arange(lengths[0]) < torch.tensor(lengths)[:, None]
-        read = pad_packed_sequence(self.lstm(pack_sequence(list(words.split(lengths))))[0], True)[0]
-        states = words + read[present]
+        sizes = torch.tensor(lengths, device="cpu")  # torch wants these there, wherever the words are
+        packed = pack_padded_sequence(pad_sequence(list(words.split(lengths))), sizes)
+        states = words + pad_packed_sequence(self.lstm(packed)[0], True)[0][present]
         views = pad_sequence(list(nn.functional.gelu(self.views(states)).split(lengths)), True)
         child, parent, child_label, parent_label = views.chunk(4, -1)
         beyond = ~nn.functional.pad(present, (1, 0), value=True)[:, None]

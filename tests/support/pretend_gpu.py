@@ -58,7 +58,9 @@ class PretendGpu(TorchFunctionMode):
             if not is_there(first):
                 raise RuntimeError(f"{name}: a tensor on the CPU meets one on the device")
         elif name in ("lstm", "_pack_padded_sequence", "_pad_packed_sequence"):
-            given = [tensor for tensor in given if tensor.is_floating_point()]  # lengths stay on the CPU
+            if any(is_there(tensor) for tensor in given if not tensor.is_floating_point()):
+                raise RuntimeError(f"{name}: lengths must be on the CPU")
+            given = [tensor for tensor in given if tensor.is_floating_point()]
         elif name in ("_has_compatible_shallow_copy_type", "copy_"):
             return function(*arguments, **options)
         if any(tensor.dim() and not is_there(tensor) for tensor in given):
