@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeGuard
 
@@ -32,6 +31,8 @@ if TYPE_CHECKING:
 log = logging.getLogger("arglink")
 SKIPS_UNDER = 0.55
 """A search for links skips a role whose chance, by referential status, is under this share of the threshold."""
+STRETCH = 10_000
+"""A search decides on the predicates of so many tokens at a time, and never holds a whole novel's score table."""
 
 
 class Model(Linker):
@@ -129,12 +130,17 @@ class Model(Linker):
                 self._least_chance(settings, discourse.document.corpus),
             )
             asked.append((discourse, hopeful_gaps(discourse, roles, least, keep=unlinked)))
-        table = self.scorer.joint_table(asked, self.submodels)
-        table = with_constructions(table, self.taxonomy) if self.taxonomy else table
-        sources = [discourse.document for discourse, gaps in asked for _ in gaps]
-        links = iter(self._links(table, settings.always_link, settings.threshold, sources))
-        found = [list(islice(links, len(gaps))) for _, gaps in asked]
-        return [with_status(*pair, own) for pair, own in zip(asked, found)]
+        decided = {}
+        for stretch in sorted({gap.token // STRETCH for _, gaps in asked for gap in gaps}):
+            some = [(one, [gap for gap in gaps if gap.token // STRETCH == stretch]) for one, gaps in asked]
+            table = self.scorer.joint_table(some, self.submodels)
+            table = with_constructions(table, self.taxonomy) if self.taxonomy else table
+            sources = [discourse.document for discourse, gaps in some for _ in gaps]
+            decided[stretch] = iter(self._links(table, settings.always_link, settings.threshold, sources))
+        return [
+            with_status(one, gaps, [next(decided[gap.token // STRETCH]) for gap in gaps])
+            for one, gaps in asked
+        ]
 
     def _least_chance(self, settings: Settings, corpus: str) -> float:
         """Only the shipped combiners are known to agree with referential status about which roles are hopeless."""

@@ -137,6 +137,16 @@ def test_roles_that_are_described_in_several_lots_get_the_same_status(exact, mon
     assert len(expected) > 2 and exact.scorer.discourse(document).chances == pytest.approx(expected, abs=1e-5)
 
 
+def test_a_document_that_is_decided_in_stretches_keeps_its_links_and_their_order(exact, monkeypatch):
+    document = exact.read(TEXTS[0])
+    document = replace(document, sentence_starts=(0, 7))
+    document = replace(document, roles=tuple(exact.scorer.discourse(document).missing_roles)[::-1])
+    monkeypatch.setattr(module, "STRETCH", 10)
+    (found,) = exact.decide_each([document], Settings(all=True))
+    assert len({link.predicate for link in found}) > 1
+    assert_alike(found, exact.decide(document))
+
+
 def test_the_signature_names_a_reduced_precision(exact):
     rough = arglink.load(precision="bfloat16")
     assert exact.signature == exact.stored_signature
