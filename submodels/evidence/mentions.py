@@ -1,5 +1,6 @@
 """For the pruner: the mentions that could answer for a predicate, described by a few numbers each."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -36,8 +37,9 @@ class MentionPool:
         """Each mention's place when they are sorted by entity, and within it by head."""
         self.chains, self.keys = chains, (self.owners * len(document.words) + self.heads)[chains]
         self.largest = np.argsort(-sizes, kind="stable")[:LARGEST]
-        rows = []
-        for entity, mention in ordered:
+        rows, places = [], list(zip(self.owners.tolist(), self.sentences.tolist()))
+        counts, seen = Counter(places), set()
+        for (entity, mention), place in zip(ordered, places):
             word, sort = document.parse[mention.head], discourse.kinds[mention]
             length = scale(mention.end - mention.start)
             rows.append(
@@ -49,9 +51,11 @@ class MentionPool:
                     f"topic={scale(discourse.topicality(mention))}",
                     f"marker={marker(document, mention.head)}",
                     f"tag={word.tag},{corpus},{min(document.sentence_of(mention.head), 2)}",
+                    f"in its sentence={place not in seen},{counts[place] > 1},{corpus}",
                 ]
             )
-        self.names = hashed(rows, 7)
+            seen.add(place)
+        self.names = hashed(rows, 8)
 
     def arrays(self, tokens: Sequence[int]) -> dict[str, Tensor]:
         """A row for each predicate. `mention` has the places of its pool in `mentions`."""

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from ...annotate.coreference.antecedents import is_coordination
 from ...annotate.syntax.tree import base_relation, feature
+from ...data.document import Mention
 from .. import referentiality
 from ..cloze import FORMS
 from ..discourse import Discourse
@@ -30,15 +31,24 @@ TALKERS = ("I", "we", "you")
 class PairDescriber:
     """The features of the candidates in one document."""
 
-    def __init__(self, discourse: Discourse, directions: Callable[[Tensor], Tensor]) -> None:
-        """`directions` turns the encoder's vectors into unit vectors whose products say how alike words are."""
+    def __init__(
+        self,
+        discourse: Discourse,
+        directions: Callable[[Tensor], Tensor],
+        overlooked: Callable[[int], list[tuple[str, int]]] = lambda token: [],
+    ) -> None:
+        """`directions` turns the encoder's vectors into unit vectors whose products say how alike words are.
+
+        `overlooked` gives the roles and heads that a predicate seems to state, besides those that were labelled.
+        """
+        self.overlooked = cache(overlooked)
         self.discourse, self.document, self.directions = discourse, discourse.document, directions
         document, split = discourse.document, discourse.encoder.split
-        self._form = cache(lambda mention: referentiality.describe(discourse, mention))
+        self._form = cache(self._mention_form)
         self._number = cache(lambda head: feature(document, head, "Number"))
         self._plural = cache(lambda m: self._number(m.head) == "Plur" or is_coordination(document, m))
         self._piece = cache(lambda head: split(f" {document.words[head]}")[0])
-        self._noun = cache(lambda head: split(f" {head_word(document, head)}")[0])
+        self._noun = cache(lambda head: split(f" {_impersonal(head_word(document, head))}")[0])
         self._lemmas = [word.lemma.lower() for word in document.parse]
         self._fillers: dict[tuple[str, str], set[str]] = defaultdict(set)
         self._arguments: dict[int, list[tuple[str, int]]] = defaultdict(list)
@@ -46,7 +56,7 @@ class PairDescriber:
             self._arguments[token] = list(arguments)
             for role, head in arguments:
                 self._fillers[roleset, role].add(self._lemmas[head])
-        self.of_predicate = {"place": (_place, 26), "form": (self._forms, 12), "kind": (self._kind, 3)}
+        self.of_predicate = {"place": (_place, 24), "form": (self._forms, 12), "kind": (self._kind, 3)}
         self.of_predicate |= {"person": (_person, 4), "history": (_history, 4)}
         self.of_role = {"echo": (self._echo, 6), "stated": (self._stated, 2)}
 
@@ -76,6 +86,11 @@ class PairDescriber:
             **{key: by_candidate(array, counts, CANDIDATES) for key, array in own.items()},
         }
 
+    def _mention_form(self, mention: Mention) -> list[str]:
+        """Referentiality. Of a personal pronoun it does not read the kind, lemma and morphology, which tell its person."""
+        names = referentiality.describe(self.discourse, mention)
+        return ["kind=personal pronoun", *names[3:]] if self.discourse.kinds[mention] in PEOPLE else names
+
     def _forms(self, pairs: Pairs) -> list[Feature]:
         return [Feature("{}", names) for names in zip_longest(*map(self._form, pairs.answers), fillvalue="")]
 
@@ -86,7 +101,7 @@ class PairDescriber:
         tags = [self.document.parse[head].tag for head in heads]
         return [
             Feature("sort={},{},{}", *sorts),
-            Feature("pronouns={}", _called(pairs, sorted(FORMS))),
+            Feature("pronouns={}", _called(pairs, sorted(FORMS.keys() - PEOPLE))),
             Feature("number={},{}", list(map(self._number, heads)), tags),
         ]
 
@@ -129,6 +144,7 @@ class PairDescriber:
             for role, head in self._arguments[gap.token]:
                 stated[discourse.entity_at.get(head, -1)] = role
                 stated[head_word(self.document, head)] = role
+            marked = {discourse.entity_at.get(head): role for role, head in self.overlooked(gap.token)}
             for (entity, best), used in zip(gap.candidates, pronouns):
                 lemma, way, role = self.document.parse[best.head].lemma, "", ""
                 if entity in stated:
@@ -137,6 +153,8 @@ class PairDescriber:
                     way, role = "as a pronoun", found[0]
                 elif lemma in stated and discourse.kinds[best] == "name":
                     way, role = "by its word", stated[lemma]
+                elif entity in marked:
+                    way, role = "by its preposition", marked[entity]
                 ways.append(way and f"already fills={way},{role == gap.role.name}")
                 roles.append(way and f"already fills={role},{gap.role.name}")
         return [Feature("{}", ways), Feature("{}", roles)]
@@ -211,7 +229,7 @@ def _place(pairs: Pairs) -> list[Feature]:
     relations = pairs.of_gap([base_relation(document, token) for token in tokens])
     first = np.searchsorted(chains.keys, pairs.entity * chains.words)
     return [
-        *place_features(pairs),
+        *place_features(pairs)[2:],  # the first two say what the entity is, which is the others' evidence
         Feature("sentences away={}", (chains.sentence[pairs.best] - pairs.sentence).clip(-6, 4)),
         Feature("mentions in the sentence={}", near.count(inside).clip(max=3)),
         Feature("route shape={},{},{}", ups, np.array(list(map(len, routes)), int) - ups, ends),
@@ -252,6 +270,11 @@ def _history(pairs: Pairs) -> list[Feature]:
         Feature("next is={},{}", chains.verbnet[following], chains.tag[following]),
         Feature("roles filled={},{}", scales(near.count(near.offset < 0)), following >= 0),
     ]
+
+
+def _impersonal(word: str) -> str:
+    """Who talks is for deixis to know. If the others knew it too, deixis would have nothing of its own."""
+    return "he" if word in PEOPLE else word
 
 
 def _called(pairs: Pairs, kinds: Sequence[str]) -> list[str]:

@@ -107,6 +107,19 @@ class RoleDescriber:
             *dict.fromkeys(f"free marker={marker(document, other)},{usual}" for other in free),
         ]
 
+    def overlooked(self, token: int) -> list[tuple[str, int]]:
+        """Phrases that the labeller gave no role, each with the one missing role that its preposition marks."""
+        document, lexicon = self.discourse.document, self.discourse.lexicon
+        _, roleset, arguments = self._predicates.get(token, Predicate(token, ""))
+        verbal, taken = document.parse[token].tag in ("VERB", "AUX"), dict(arguments)
+        missing = [name for name in lexicon.roles(roleset) if name not in taken]
+        marks = [marking(self.markings, roleset, name, verbal, lexicon) for name in missing]
+        return [
+            (missing[marks.index(mark)], head)
+            for head in document.children[token]
+            if head not in taken.values() and marks.count(mark := marker(document, head)) == 1
+        ]
+
     def _doubts(self, gap: Gap) -> list[float]:
         """The labeller's log odds of the word being a predicate, of its sense, and of the role being unfilled."""
         found = self.certainty.get(gap.token, Certainty(0.5, 0.5, {}))

@@ -120,7 +120,9 @@ class TunedDiscourse(Discourse):
     @cached_property
     def pair_describer(self) -> PairDescriber:
         reading = self.toolkit.annotator.labeller.reading
-        return PairDescriber(self, lambda vectors: normalize(reading.standardise(vectors)))
+        return PairDescriber(
+            self, lambda vectors: normalize(reading.standardise(vectors)), self.role_describer.overlooked
+        )
 
     @cached_property
     def pool(self) -> MentionPool:

@@ -62,7 +62,7 @@ class Evidence(Mapping[str, Any]):
     def _text(self) -> Values:
         discourse, rows = self.discourse, self.discourse.rows(self.gaps)
         pairs = discourse.remember(
-            "pairs", ("selectional_preference", "referentiality"), self.gaps, self._pairs
+            "pairs", ("selectional_preference", "referentiality", "markings"), self.gaps, self._pairs
         )
         roles = {key: array[rows] for key, array in discourse.role_arrays.items() if key != "predicate"}
         heads, nouns = (pairs[key].unique(return_inverse=True) for key in ("head", "noun"))

@@ -16,7 +16,7 @@ from .network import Committee, Recipe
 from .rankers import MaskRanker, evidence_with
 from .status import link_odds
 
-BEST_NAMES = ("place", "kind", "person", "echo", "stated")
+BEST_NAMES = ("place", "form", "kind", "person", "echo", "stated")
 EXCLUSION = Recipe(["context", "general"], {}, ["stated", "rival"], {"claims": 0}, 16)
 GENERAL = slice(1, 5)
 """Of a role's lexical features, its number, its function tag, both, and its VerbNet role."""

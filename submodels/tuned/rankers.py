@@ -13,11 +13,12 @@ from ..features.realisation import Edit
 from ..gap import Gap
 from ..markings import Markings
 from .gathering import Evidence, evidence_for
-from .network import Committee, Inputs, Recipe, log_shares, vote
+from .network import Committee, Inputs, Recipe, log_shares
+from .offsets import Terms, adjusted
 from .status import Status
 
-HABIT_PLACES = [0, 18, 19]
-"""Among the features of `place`: the mention's kind, its distance in sentences, and the mentions in the sentence."""
+HABITS = {"form": [0], "person": [2], "place": [16, 17], "stated": [0]}
+"""By their places: the mention's kind, who calls it what, its distance, its mentions in the sentence, and its role."""
 START = "base_cloze"
 PAIR_NAMES = ("place", "form", "kind", "person", "history", "echo", "stated")
 NEIGHBOURS = 3
@@ -55,13 +56,9 @@ def starting_shares(evidence: Evidence, recipe: Recipe) -> Tensor:
     return shares
 
 
-def habit_names(evidence: Evidence) -> Tensor:
-    return torch.cat([evidence["place"][..., HABIT_PLACES], evidence["stated"][..., :1]], -1)
-
-
-def habit_features(evidence: Evidence, hashes: Tensor) -> Tensor:
-    """For each role and candidate, which of these features it has."""
-    return (habit_names(evidence)[..., None] == hashes).any(-2).float()
+def habit_terms(evidence: Evidence, shares: Tensor) -> Terms:
+    names = torch.cat([evidence[key][..., places] for key, places in HABITS.items()], -1)
+    return Terms(shares, names, torch.zeros(*shares.shape, 0))
 
 
 def evidence_with(discourse: Any, gap: Gap) -> tuple[Evidence, int]:
@@ -103,24 +100,15 @@ class Ranker(Committee):
 class MaskRanker(Ranker):
     """The cloze. The large one learns from fewer documents, and so corrects the base one and does not replace it.
 
-    Corpora that people labelled each prefer other fillers. `settings["offsets"]` holds, for each of them and each
-    fold, what a few coarse features add.
+    Corpora that people labelled each prefer other fillers. `settings["offsets"]` holds, for each of them,
+    what a few coarse features add.
     """
 
     def score(self, discourse: Discourse, gaps: Sequence[Gap]) -> list[np.ndarray]:
         evidence = evidence_for(discourse, gaps)
-        shares, offsets = self.shares(evidence), self.settings["offsets"].get(evidence.discourse.habits)
-        if offsets:
-            hashes, weights = (
-                torch.tensor(offsets["names"], dtype=torch.int32),
-                torch.tensor(offsets["weights"]),
-            )
-            found = habit_features(evidence, hashes)
-            shares = log_shares(
-                shares + vote(evidence["fold"], lambda fold, rows: found[rows] @ weights[fold]),
-                evidence["present"],
-            )
-        return evidence.split(shares)
+        offsets = self.settings["offsets"].get(evidence.discourse.habits)
+        scores = adjusted(offsets, habit_terms(evidence, self.shares(evidence)), evidence["fold"])
+        return evidence.split(log_shares(scores, evidence["present"]))
 
     def edits(self, discourse: Any, gap: Gap) -> tuple[Edit, Edit]:
         return discourse.toolkit.part(Markings).edits(discourse, gap)

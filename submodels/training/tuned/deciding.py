@@ -1,7 +1,6 @@
 """Training the rankers, and the two parts that follow the cloze. Those two learn from its out-of-fold shares."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import torch
 from sklearn.metrics import average_precision_score
@@ -10,13 +9,14 @@ from torch.nn.functional import binary_cross_entropy_with_logits, pad
 
 from ...evidence.arrays import Values
 from ...tuned import joint, rankers
-from ...tuned.network import ABSENT, FOLDS, Inputs, log_shares
+from ...tuned.network import ABSENT, Inputs, log_shares
+from ...tuned.offsets import Offsets, Terms
 from ...tuned.status import link_odds
 from .committee import Rows, Schedule, credit_loss, train_committee
 from .lessons import Course, Lesson
+from .offsets import fit_offsets
 
 SINGLE, CLOZE = Schedule(3, 64, 0.15, 8e-3, least=8), Schedule(4, 48, 0.2, 3e-3, 0.3, least=10)
-OFFSET_PRIOR = 0.5
 CORRECTION = Schedule(3, 64, 0.3, 2e-3, 0.3, least=10)
 
 
@@ -70,41 +70,14 @@ def train_ranker(course: Course, name: str) -> rankers.Ranker:
     return part
 
 
-def _offsets(part: rankers.Ranker, lessons: Sequence[Lesson]) -> dict[str, list[Any]]:
-    """Fitted on top of the out-of-fold shares, once without each fold. The last weight rescales those shares."""
-    linked = [(lesson, lesson.credits.any(1).nonzero()[:, 0]) for lesson in lessons]
-    hashes = torch.cat(
-        [rankers.habit_names(lesson.evidence)[rows].flatten() for lesson, rows in linked]
-    ).unique()
-    columns = [
-        (
-            rankers.habit_features(one.evidence, hashes)[rows],
-            part.shares(one.evidence)[rows],
-            one.credits[rows],
-            one.evidence["fold"][rows],
-        )
-        for one, rows in linked
-    ]
-    features, shares, credits, folds = map(torch.cat, zip(*columns))
-
-    def fit(rows: Tensor) -> list[float]:
-        weights = torch.zeros(len(hashes) + 1, requires_grad=True)
-        optimiser = torch.optim.LBFGS([weights], max_iter=40, line_search_fn="strong_wolfe")
-
-        def loss() -> Tensor:
-            optimiser.zero_grad()
-            scores = weights[-1].exp() * (shares[rows] + features[rows] @ weights[:-1])
-            total = (
-                credit_loss(scores.log_softmax(1), credits[rows]).sum()
-                + (weights**2).sum() / 2 / OFFSET_PRIOR**2
-            )
-            total.backward()
-            return total
-
-        optimiser.step(loss)
-        return [round(weight, 3) for weight in weights[:-1].tolist()]
-
-    return {"names": hashes.tolist(), "weights": [fit(folds != fold) for fold in range(FOLDS)]}
+def _offsets(part: rankers.Ranker, lessons: Sequence[Lesson]) -> Offsets:
+    columns = []
+    for lesson in lessons:
+        rows, evidence = lesson.credits.any(1).nonzero()[:, 0], lesson.evidence
+        arrays = *rankers.habit_terms(evidence, part.shares(evidence)), lesson.credits, evidence["fold"]
+        columns.append([array[rows] for array in arrays])
+    *terms, credits, folds = map(torch.cat, zip(*columns))
+    return fit_offsets(Terms(*terms), credits, torch.ones(len(folds)), folds)
 
 
 def train_recoverability(course: Course, name: str) -> joint.Recoverability:

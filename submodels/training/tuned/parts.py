@@ -3,7 +3,7 @@
 import torch
 
 from ....annotate.part import Part
-from . import deciding, selection
+from . import deciding, pruning, selection
 from .lessons import Course
 
 
@@ -13,7 +13,7 @@ def train_part(course: Course, name: str) -> Part:
     first = {
         "folds": selection.train_folds,
         "tuned_status": selection.train_status,
-        "pruner": selection.train_pruner,
+        "pruner": pruning.train_pruner,
     }
     if name in first:
         return first[name](course)

@@ -1,4 +1,4 @@
-"""Training the parts that come before the candidates: the folds, referential status and the pruner."""
+"""Training the parts that come before the candidates: the folds and referential status."""
 
 import random
 from collections import defaultdict
@@ -11,14 +11,12 @@ from sklearn.metrics import average_precision_score
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from ....data.document import Role
 from ....data.passages import UNKNOWN, index_texts, recognise
-from ...discourse import Discourse
 from ...gap import Gap
-from ...tuned import pruner, status
+from ...tuned import status
 from ...tuned.folds import Folds
-from ...tuned.network import FOLDS, Inputs, log_shares
-from .committee import Rows, Schedule, credit_loss, train_committee
+from ...tuned.network import FOLDS, Inputs
+from .committee import Rows, Schedule, train_committee
 from .lessons import Course, Lesson
 
 
@@ -119,63 +117,3 @@ def _predict(part: status.Status, lesson: Lesson) -> Tensor:
 
 def _mean(values: Tensor) -> float:
     return float(values.float().mean())
-
-
-def train_pruner(course: Course) -> pruner.Pruner:
-    def loss(outputs: Tensor, inputs: Inputs, targets: Mapping[str, Tensor]) -> Tensor:
-        """A mention's quality is its credit, given that some mention of its entity is right."""
-        shares = credit_loss(log_shares(outputs[..., 0], inputs.present), targets["credit"])
-        quality = binary_cross_entropy_with_logits(outputs[..., 1], targets["credit"], reduction="none")
-        chosen = (quality * targets["right"]).sum(1) / targets["right"].sum(1).clamp(min=1).sqrt()
-        return (targets["weight"] * (shares + chosen)).mean()
-
-    documents = [rows for lesson in course.train if (rows := _pools(lesson))]
-    part = train_committee(
-        pruner.Pruner,
-        "pruner",
-        pruner.RECIPE,
-        documents,
-        loss,
-        Schedule(2, 48, 0.0, 1e-2, least=12),
-        course.toolkit.device,
-    )
-    by_corpus = defaultdict(list)
-    for lesson in (*course.dev, *(lesson for lesson in course.train if not lesson.open)):
-        discourse, roles = lesson.discourse, _linked(lesson)
-        tokens = [discourse.token_of(role) for role in roles]
-        plain = [Discourse.candidates(discourse, token) for token in tokens]
-        for role, *both in zip(roles, part.candidates(discourse.pool, tokens, discourse.folds), plain):
-            spans = (np.array([found.mention[:2] for found in row], int).reshape(-1, 2).T for row in both)
-            by_corpus[discourse.habits or "dev"].append(
-                [lesson.credit(role, *row).max(initial=0) for row in spans]
-            )
-    for corpus, credits in by_corpus.items():
-        names = f"{corpus} best candidate's credit", f"{corpus} baseline, many mentions close by"
-        part.measures |= dict(zip(names, np.mean(credits, 0).tolist()))
-    return part
-
-
-def _linked(lesson: Lesson) -> list[Role]:
-    return [role for role in lesson.discourse.roles if lesson.answers[role].recoverable]
-
-
-def _pools(lesson: Lesson) -> Rows | None:
-    discourse, pool, roles = lesson.discourse, lesson.discourse.pool, _linked(lesson)
-    if not roles or not pool.mentions:
-        return None
-    tokens = [discourse.token_of(role) for role in roles]
-    arrays = pool.arrays(tokens)
-    mentions = arrays["mention"].numpy()
-    credit = np.array(
-        [lesson.credit(role, pool.starts[row], pool.ends[row]) for role, row in zip(roles, mentions)]
-    )
-    credit *= arrays["present"].numpy()
-    right = np.array(
-        [np.isin(owners, owners[row > 0.6]) for owners, row in zip(pool.owners[mentions], credit)]
-    )
-    targets = {
-        "credit": torch.from_numpy(credit),
-        "right": torch.from_numpy(right) & arrays["present"],
-        "weight": torch.full((len(roles),), lesson.weight),
-    }
-    return Rows(arrays, torch.arange(len(roles)), discourse.folds[tokens], targets)
