@@ -27,7 +27,7 @@ RELATIONS = {
 }  # fmt: skip
 KINDS = {
     "name": "a name", "definite": "a definite noun phrase", "indefinite": "an indefinite noun phrase",
-    "event": "a clause", "other": "no noun or personal pronoun",
+    "event": "a clause", "personal pronoun": "a personal pronoun", "other": "no noun or personal pronoun",
 }  # fmt: skip
 MORPHOLOGY = {
     "Sing": "singular", "Plur": "plural", "Ptan": "plural", "Past": "past", "Pres": "present", "Ind": "indicative",

@@ -87,7 +87,7 @@ class PairDescriber:
         }
 
     def _mention_form(self, mention: Mention) -> list[str]:
-        """Referentiality. Of a personal pronoun it does not read the kind, lemma and morphology, which tell its person."""
+        """Referentiality. It does not read a personal pronoun's kind, lemma and morphology, which tell its person."""
         names = referentiality.describe(self.discourse, mention)
         return ["kind=personal pronoun", *names[3:]] if self.discourse.kinds[mention] in PEOPLE else names
 
