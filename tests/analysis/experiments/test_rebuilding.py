@@ -1,13 +1,11 @@
-"""Rebuilding at a toy size: every tuned part and every combiner, on the shipped pretrained parts."""
+"""Rebuilding at a toy size: every part and every combiner, from nothing."""
 
-import shutil
 
 import pytest
-from excerpts import shortest
+from excerpts import pretraining_corpora, shortest
 
 import arglink
-from arglink.ensemble.parts import ANNOTATION, MODELS, SHIPPED, part_file
-from arglink.submodels.catalogue import PRIORS
+from arglink.ensemble.parts import MODELS, SHIPPED
 
 SIZES = {
     "openroles/data/train/openroles": (8, 130),
@@ -22,10 +20,8 @@ SIZES = {
 def test_a_rebuild_gives_models_that_link(openroles, tmp_path):
     for corpus, size in SIZES.items():
         shortest(openroles, corpus, tmp_path / "data", *size)
+    pretraining_corpora(openroles, tmp_path / "data")
     parts = tmp_path / "out" / "parts"
-    parts.mkdir(parents=True)
-    for name in (*ANNOTATION, *PRIORS, "referential_status"):
-        shutil.copy(part_file(SHIPPED / "parts", name), parts)
     arglink.rebuild(tmp_path / "out", data=tmp_path / "data")
     assert {file.name for file in parts.iterdir()} == {file.name for file in (SHIPPED / "parts").iterdir()}
     for name, (design, submodels) in MODELS.items():
