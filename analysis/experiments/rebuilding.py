@@ -17,7 +17,7 @@ from ...ensemble.table_maker import TableMaker
 from ...ensemble.training.corpora import join_tables, labelled_documents, training_corpora
 from ...ensemble.training.pretraining import Trainer
 from ...submodels.catalogue import PRIORS, tuned_parts
-from ...submodels.training.tuned.lessons import as_new_text, is_taught
+from ...submodels.training.tuned.lessons import as_new_text
 from ..weights.study import write_study
 
 log = logging.getLogger("arglink")
@@ -57,8 +57,6 @@ def training_table(maker: TableMaker, data: Path) -> pd.DataFrame:
     """What the shipped combiners are fitted to. Every score in it is by a member that never saw the document."""
     tables = []
     for document, answers in labelled_documents(training_corpora(data)):
-        if not is_taught(document, maker.parts.design):
-            continue
         prepared = as_new_text(maker.toolkit, document) if document.corpus == OPEN else document
         scores = maker.table(prepared, list(maker.parts.design.submodels), cache=True)
         tables.append(with_answers(scores, answers, document.meta.get("genre")))

@@ -20,7 +20,7 @@ from ...ensemble.linker import Linker
 from ...ensemble.model import Model, has_combiner
 from ...ensemble.table import LABELS, read_table, submodel_columns, with_answers
 from ...ensemble.training.corpora import Corpora, join_tables, labelled_documents, paths_of
-from ...submodels.training.tuned.lessons import as_new_text, is_taught
+from ...submodels.training.tuned.lessons import as_new_text
 from ..baselines.fitted import OWN_COLUMNS
 from ..baselines.model import BaselineModel
 from ..baselines.tables import document_tables
@@ -175,7 +175,6 @@ def _prepared(path: Path, chosen: set[str], use: Use, model: Linker) -> Iterator
         if use == "raw":
             yield replace(document, roles=None, corpus=""), defaultdict(lambda: Answer(False), answers)
         elif use == "training" and model.parts.design.tuned:
-            if is_taught(document, model.parts.design):
-                yield as_new_text(model.scorer.toolkit, document), answers
+            yield as_new_text(model.scorer.toolkit, document), answers
         else:
             yield document, answers

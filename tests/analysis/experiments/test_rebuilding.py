@@ -1,6 +1,5 @@
 """Rebuilding at a toy size: every part and every combiner, from nothing."""
 
-
 import pytest
 from excerpts import pretraining_corpora, shortest
 
