@@ -101,7 +101,9 @@ def benchmark(
         seconds = timed(partial(_link, default if name == "default" else load(name), documents))[0]
         rows.append((f"{name} on raw text", seconds, seconds / floor, "floors"))
     if not quick:
-        rows += _study(timed, default, documents)
+        for which, roleset in _studied(documents).items():
+            measure = f"a study of one predicate, the {which} ({roleset})"
+            rows.append((measure, *_study(timed, default, documents, roleset), "of annotation alone"))
         first, importing = commands.first_answer()
         rows.append(("first answer", first, first / importing, "of importing torch"))
         if words:
@@ -156,18 +158,22 @@ def _link(model: Model, documents: list[Document]) -> None:
         model.link(document.text)
 
 
-def _study(timed: Callable[..., tuple[float, object]], model: Model, documents: list[Document]) -> list[Row]:
-    """Of the roleset that is listed most, on only the documents that have it. Others would not be encoded at all."""
-    counts = Counter(role.roleset for document in documents for role in document.roles or ())
-    if not counts:
-        return []
-    ((roleset, _),) = counts.most_common(1)
+def _studied(documents: list[Document]) -> dict[str, str]:
+    """The roleset that is listed most, and the median one."""
+    ranked = Counter(role.roleset for one in documents for role in one.roles or ()).most_common()
+    return {"commonest": ranked[0][0], "median": ranked[len(ranked) // 2][0]} if ranked else {}
+
+
+def _study(
+    timed: Callable[..., tuple[float, object]], model: Model, documents: list[Document], roleset: str
+) -> tuple[float, float]:
+    """The seconds, and their ratio to annotation's, on the documents that have it. Others would not be encoded."""
     texts = [one.text for one in documents if any(role.roleset == roleset for role in one.roles or ())]
     settings, annotate = Settings(predicates=(roleset,)), model.scorer.annotator.annotate
     model.examine_each([], settings)  # finds the predicate's words, which a batch does once
     alone = timed(lambda: [len(annotate(model.read(text))) for text in texts])[0]
     study = timed(lambda: [model.examine_each([model.read(text)], settings) for text in texts])[0]
-    return [(f"a study of one predicate, {roleset}", study, study / alone, "of annotation alone")]
+    return study, study / alone
 
 
 def _sentences(documents: list[Document], words: int) -> list[str]:
