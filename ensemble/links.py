@@ -10,9 +10,8 @@ import pandas as pd
 
 from ..data.document import Document, Role, Span
 from ..data.lexicon import TAG_NAMES, Lexicon
-from .combiner.exclusion import EXCLUSION
 from .reasons import TAKEN, UNLIKELY, why_unlinked
-from .table import INTERPRETATION_COLUMNS, TYPE_COLUMNS, optional_columns, role_starts, roles_of
+from .table import EXCLUSION, INTERPRETATION_COLUMNS, TYPE_COLUMNS, optional_columns, role_starts, roles_of
 
 FORMAT = 2
 """Of a link's row. Format 1 ends with `candidates`."""

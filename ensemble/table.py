@@ -64,6 +64,8 @@ TYPE_COLUMNS = {
     name: f"p_{name.replace('-', '_')}"
     for name in ("deictic", "generic", "genre-based", "type-identifiable", "arbitrary", "iterated")
 }
+EXCLUSION = "exclusion"
+"""The column of the submodel by which a predicate's roles are decided together."""
 NUMBERS = ("sentence_from", "sentence_to", *INTERPRETATION_COLUMNS.values(), *TYPE_COLUMNS.values())
 OPTIONAL = tuple(dict.fromkeys((*DETAIL_COLUMNS, *NUMBERS, "likeliest_label")))
 """Columns about the role that a table may lack. No decision reads them, except through a taxonomy."""

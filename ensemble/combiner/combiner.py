@@ -17,9 +17,9 @@ import pandas as pd
 from ...data.corpora.names import STAND_INS
 from ...data.errors import ArglinkError
 from ...data.versions import check_format
-from ..table import role_starts
+from ..table import EXCLUSION, role_starts
 from .curves import PIECES, Curves
-from .exclusion import EXCLUSION, gives_way
+from .exclusion import gives_way
 
 FORMAT = 2
 """Format 1 has no `corpus_biases`, `new_text`, `prior` or `start`, and does not state its number."""

@@ -9,8 +9,8 @@ import pandas as pd
 
 from ...data.corpora.names import PEOPLES
 from ...data.errors import ArglinkError
+from ..table import EXCLUSION
 
-EXCLUSION = "exclusion"
 CLASH = ["corpus", "document", "predicate_from", "entity"]
 """Two links clash if they agree in these columns."""
 BOTH = 0.5
