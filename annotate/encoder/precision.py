@@ -28,9 +28,18 @@ def choose_precision(asked: str, device: str) -> str:
         raise ArglinkError(f"int8 is for the CPU; on {device}, use float32 or bfloat16")
     if asked != "auto":
         return asked
-    ask = getattr(torch.cpu, "get_capabilities", dict)  # an older torch cannot say, and stays at 32 bits
-    able: Mapping[str, object] = ask() if device == "cpu" and torch.backends.mkldnn.is_available() else {}
+    able = _instructions() if device == "cpu" else {}
     return "int8" if able.get("avx512_vnni") else "bfloat16" if able.get("bf16") else "float32"
+
+
+def _instructions() -> Mapping[str, object]:
+    ask = getattr(torch.cpu, "get_capabilities", dict)  # an older torch cannot say, and stays at 32 bits
+    return ask() if torch.backends.mkldnn.is_available() else {}
+
+
+def _in_floats(rows: Tensor, weight: Tensor) -> Tensor:
+    """The sums of `torch._int_mm`, which is some thirty times slower than this on a processor without VNNI."""
+    return rows.float() @ weight.float()
 
 
 def linear(weight: Tensor, bias: Tensor, precision: str, *, overwrite: bool = False) -> Linear:
@@ -53,16 +62,15 @@ class _Integer:
 
     def __init__(self, weight: Tensor, bias: Tensor, overwrite: bool) -> None:
         self.weight, self.bias, self.overwrite = weight, bias, overwrite
+        self.multiply = torch._int_mm if _instructions().get("avx512_vnni") else _in_floats
 
     def __call__(self, rows: Tensor) -> Tensor:
         if self.weight.is_floating_point():
             return self._calibrate(rows)
         rows = torch.addcmul(self.shift, rows, self.narrowing, out=rows if self.overwrite else None)
         scales = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True)).clamp_(min=1e-6) / 127
-        sums = torch._int_mm(rows.mul_(1 / scales).round_().to(torch.int8), self.weight)
-        product = sums.view(torch.float32).copy_(
-            sums
-        )  # in place: fresh memory costs more than the arithmetic
+        sums = self.multiply(rows.mul_(1 / scales).round_().to(torch.int8), self.weight)
+        product = sums.view(torch.float32).copy_(sums)  # fresh memory would cost more than the arithmetic
         return torch.addcmul(self.bias, product.mul_(scales), self.scales, out=product)
 
     def _calibrate(self, rows: Tensor) -> Tensor:

@@ -4,6 +4,7 @@ from tokenizers import Tokenizer
 
 from arglink import ArglinkError
 from arglink.annotate.encoder import download as module
+from arglink.annotate.encoder import precision as precisions
 from arglink.annotate.encoder.roberta import END, MASK, START, Probe, load_encoder, windows
 from arglink.annotate.encoder.spec import BASE
 
@@ -57,6 +58,20 @@ def test_reduced_precision_stays_close_to_the_full(encoder, precision):
     ]
     exact, rough = (found.vectors(words).float() for found in (encoder, load_encoder(precision=precision)))
     assert 0 < ((rough - exact) / exact.std(0)).std() < 0.15
+
+
+@pytest.mark.parametrize("overwrite", [False, True])
+def test_int8_gives_the_same_product_without_vnni(monkeypatch, overwrite):
+    generator = torch.Generator().manual_seed(0)
+    weight, bias, rows = (torch.randn(shape, generator=generator) for shape in ((48, 32), (48,), (20, 32)))
+    products = []
+    for able in ({"avx512_vnni": True}, {}):
+        monkeypatch.setattr(precisions, "_instructions", able.copy)
+        product = precisions.linear(weight, bias, "int8", overwrite=overwrite)
+        exact = product(rows.clone())
+        products.append(product(rows.clone()))
+    assert torch.equal(*products)
+    assert 0 < (products[1] - exact).std() < 0.03 * exact.std()
 
 
 def test_a_damaged_file_is_named_by_its_real_place(monkeypatch, tmp_path):
