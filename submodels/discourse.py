@@ -18,7 +18,7 @@ from ..annotate.syntax.tree import base_relation, child
 from ..data.corpora.names import NAMELESS
 from ..data.document import Document, Entity, Mention, Role
 from ..data.lexicon import Lexicon
-from .features.nearby import NEARBY, Events, Mentions
+from .features.chains import Events, Mentions
 from .gap import Candidate, Gap
 from .known_texts import labelled_sources
 
@@ -27,6 +27,8 @@ REACH = 600
 """Mentions further off than this, on either side, add nothing to the cheap score."""
 LARGEST = 10
 """So many of the document's largest entities are considered however far off they are."""
+NEARBY = 12
+"""Of an entity's mentions or events, those on each side of a gap that a submodel reads."""
 TOPIC_REACH = 700
 """The words on each side that count towards a topic, so that a novel reads like a chapter."""
 CLAUSES = {"root", "conj", "ccomp", "advcl", "parataxis", "xcomp", "csubj"}
@@ -204,11 +206,11 @@ class Discourse:
 
     @cached_property
     def mention_chains(self) -> Mentions:
-        return Mentions(self)
+        return Mentions(self.document, self.speech, self.entities, self.kinds)
 
     @cached_property
     def event_chains(self) -> Events:
-        return Events(self)
+        return Events(self.document, self.lexicon, self.roles_filled)
 
     @cached_property
     def roles_filled(self) -> dict[int, list[Event]]:

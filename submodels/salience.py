@@ -16,8 +16,8 @@ from ..annotate.part import Part
 from ..annotate.syntax.tree import base_relation
 from .discourse import Discourse
 from .features.columns import Feature, names_by_candidate, or_none
-from .features.nearby import Pairs
 from .gap import Gap
+from .nearby import Pairs
 
 SIZE = 64
 PEOPLE = {"I", "we", "you", "he", "she"}

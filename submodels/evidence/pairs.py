@@ -16,8 +16,8 @@ from .. import referentiality
 from ..cloze import FORMS
 from ..discourse import Discourse
 from ..features.columns import Feature, names_by_candidate, objects, or_none
-from ..features.nearby import LONGEST_ROUTE, Pairs
 from ..gap import Gap
+from ..nearby import LONGEST_ROUTE, Pairs
 from ..salience import PEOPLE, place_features, scales
 from ..selectional_preference import head_word
 from .arrays import by_candidate

@@ -37,6 +37,7 @@ FEATURE_CODE = (
     "submodels/evidence/*.py",
     "submodels/features/*.py",
     "submodels/discourse.py",
+    "submodels/nearby.py",
     "submodels/[rs]*.py",
 )
 """With the pretrained submodels whose features and scores are evidence."""

@@ -10,11 +10,11 @@ from handmade import parsed
 from arglink.data.document import Predicate, Role
 from arglink.ensemble.rolesets import shipped_lexicon
 from arglink.submodels import salience
-from arglink.submodels.discourse import Discourse
+from arglink.submodels.discourse import NEARBY, Discourse
 from arglink.submodels.evidence.arrays import hashed
 from arglink.submodels.evidence.pairs import PairDescriber
-from arglink.submodels.features.nearby import NEARBY, Pairs
 from arglink.submodels.gap import Gap
+from arglink.submodels.nearby import Pairs
 
 SALES = 2 * NEARBY + 4
 """So many that not all of Marta's mentions are near any one."""

@@ -2,66 +2,17 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ...annotate.syntax.tree import base_relation, child, marker, paths
-from ...data.document import Mention
-from ..gap import Gap
-from .columns import objects
+from ..annotate.syntax.tree import paths
+from ..data.document import Mention
+from .discourse import NEARBY, Discourse
+from .features.chains import Chains
+from .gap import Gap
 
-if TYPE_CHECKING:
-    from ..discourse import Discourse
-
-NEARBY = 12
-"""Of an entity's mentions or events, those on each side of a gap that a submodel reads."""
 LONGEST_ROUTE = 6
-
-
-class Chains:
-    """A row for each mention, or each event, by entity and then by token. Row -1 stands for none."""
-
-    def __init__(self, rows: Sequence[tuple[int, int, int]], words: int) -> None:
-        self.entity, self.token, self.head = np.array([*rows, (-1, -1, -1)]).T
-        self.words, self.keys = words, (self.entity * words + self.token)[:-1]
-
-
-class Mentions(Chains):
-    def __init__(self, discourse: "Discourse") -> None:
-        document, speech = discourse.document, discourse.speech
-        chains = [(number, mention) for number, entity in enumerate(discourse.entities) for mention in entity]
-        super().__init__([(number, m.head, m.head) for number, m in chains], len(document.words))
-        self.row_of = {mention: row for row, (_, mention) in enumerate(chains)}
-        heads = [mention.head for _, mention in chains]
-        words, tokens = [document.parse[head] for head in heads], range(len(document.words))
-        self.kind = _column([discourse.kinds[mention] for _, mention in chains])
-        self.relation = _column([word.relation for word in words])
-        self.clause = _column([word.head >= 0 and base_relation(document, word.head) for word in words])
-        self.marker = _column([marker(document, head) for head in heads])
-        self.copular = np.array([child(document, head, "cop") is not None for head in heads], bool)
-        self.sentence = np.array([*map(document.sentence_of, heads), -1])
-        self.voice = np.array([speech.at(head).speaker for head in heads], int)
-        self.quoted = np.array([speech.at(head).quoted for head in heads], bool)
-        self.speaks = np.array(
-            [any(t in tokens and speech.at(t).cue == head for t in (head - 3, head + 3)) for head in heads],
-            bool,
-        )
-
-
-class Events(Chains):
-    def __init__(self, discourse: "Discourse") -> None:
-        chains = [(number, event) for number, own in sorted(discourse.roles_filled.items()) for event in own]
-        super().__init__([(n, event.token, event.head) for n, event in chains], len(discourse.document.words))
-        slots = [discourse.lexicon.slot(event.roleset, event.role) for _, event in chains]
-        self.roleset = _column([event.roleset for _, event in chains])
-        self.role = _column([event.role for _, event in chains])
-        self.verbnet, self.tag = _column([s.verbnet for s in slots]), _column([s.tag for s in slots])
-        self.element = _column([next(iter(slot.framenet), None) for slot in slots])
-
-
-def _column(values: list[Any]) -> np.ndarray:
-    return objects([*values, None])
 
 
 class Nearby:
@@ -119,7 +70,7 @@ class Nearby:
 class Pairs:
     """Each of some gaps with each of its candidates. Every array has a place for each such pair."""
 
-    def __init__(self, discourse: "Discourse", gaps: Sequence[Gap]) -> None:
+    def __init__(self, discourse: Discourse, gaps: Sequence[Gap]) -> None:
         self.discourse, self.gaps = discourse, gaps
         self.gap = np.arange(len(gaps)).repeat([len(gap.candidates) for gap in gaps])
         self.token = self.of_gap([gap.token for gap in gaps])
