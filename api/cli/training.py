@@ -100,12 +100,15 @@ def pretrain(
 
 
 def rebuild(
-    out: Annotated[Path, typer.Option(help="The folder to write parts, default and model1 into.")],
+    out: Annotated[Path, typer.Option(help="The folder to write the parts and the models into.")],
     data: DataOption = None,
     seed: SeedOption = 0,
     device: DeviceOption = "cpu",
+    model: Annotated[
+        list[str] | None, typer.Option(help="Make only this shipped model. It can be repeated.")
+    ] = None,
 ) -> None:
     """Make every shipped weight from the corpora. A second run goes on where the first stopped."""
     from ..analysis.experiments import rebuilding
 
-    rebuilding.rebuild(out, data=data, seed=seed, device=device)
+    rebuilding.rebuild(out, data=data, seed=seed, device=device, models=model or ())

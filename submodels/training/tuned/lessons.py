@@ -1,9 +1,10 @@
 """The labelled documents that the tuned parts learn from, annotated as new text would be."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 import torch
@@ -30,6 +31,11 @@ def as_new_text(toolkit: Toolkit, document: Document) -> Document:
     """A document of openroles with our own annotation, and with those of its roles that we would list ourselves."""
     found, labelled = toolkit.discourse(replace(document, roles=None), cache=True), set(document.roles or ())
     return replace(found.document, roles=tuple(role for role in found.missing_roles if role in labelled))
+
+
+def is_taught(document: Document, design: Design) -> bool:
+    """The large encoder is costly, so of GUM's training documents it reads a fixed third. It reads all the others."""
+    return not (design.size and document.id.startswith("GUM_") and crc32(document.id.encode()) % 3)
 
 
 class Lesson:
@@ -85,16 +91,19 @@ class Course:
 
     @cached_property
     def train(self) -> list[Lesson]:
-        return list(self._lessons([open_corpus(self.data, "train"), *people_corpora(self.data)]))
+        corpora = [open_corpus(self.data, "train"), *people_corpora(self.data)]
+        return list(self._lessons(corpora, partial(is_taught, design=self.toolkit.design)))
 
     @cached_property
     def dev(self) -> list[Lesson]:
-        return list(self._lessons([open_corpus(self.data, "dev")]))
+        return list(self._lessons([open_corpus(self.data, "dev")], bool))
 
-    def _lessons(self, corpora: Sequence[Path]) -> Iterator[Lesson]:
+    def _lessons(self, corpora: Sequence[Path], taken: Callable[[Document], bool]) -> Iterator[Lesson]:
         for corpus in corpora:
             files = label_files(corpus)
             for file, document in track(zip(files, read_corpus(corpus)), corpus.name, len(files)):
+                if not taken(document):
+                    continue
                 document = as_new_text(self.toolkit, document) if document.corpus == OPEN else document
                 if document.roles:
                     yield Lesson(self.toolkit.discourse(document, cache=True), read_answers(file))

@@ -21,7 +21,9 @@ def test_a_rebuild_gives_models_that_link(openroles, tmp_path):
         shortest(openroles, corpus, tmp_path / "data", *size)
     pretraining_corpora(openroles, tmp_path / "data")
     parts = tmp_path / "out" / "parts"
-    arglink.rebuild(tmp_path / "out", data=tmp_path / "data")
+    arglink.rebuild(tmp_path / "out", data=tmp_path / "data", models=["default", "model1"])
+    assert not list((tmp_path / "out").rglob("*large*"))
+    arglink.rebuild(tmp_path / "out", data=tmp_path / "data", models=["large"])
     assert {file.name for file in parts.iterdir()} == {file.name for file in (SHIPPED / "parts").iterdir()}
     for name, (design, submodels) in MODELS.items():
         model = arglink.load(tmp_path / "out" / name)
@@ -35,3 +37,8 @@ def test_a_rebuild_names_a_missing_corpus_before_it_trains(tmp_path):
     with pytest.raises(arglink.ArglinkError, match="arglink data fetch openroles"):
         arglink.rebuild(tmp_path / "out", data=tmp_path)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_rebuild_names_a_model_that_is_not_shipped(tmp_path):
+    with pytest.raises(arglink.ArglinkError, match="no shipped model named 'lage'; there are default, large"):
+        arglink.rebuild(tmp_path / "out", data=tmp_path, models=["lage"])
