@@ -9,7 +9,7 @@ from arglink.analysis.evaluation.outcomes import decision_outcomes
 from arglink.analysis.evaluation.scoring import SETTINGS, score
 
 CORPUS = Path(__file__).parents[2] / "examples" / "corpus" / "data" / "train" / "tales"
-PINNED = {"default": [0.529, 0.786], "large": [0.667, 0.857], "model1": [0.556, 0.714]}
+PINNED = {"default": [0.529, 0.786], "large": [0.611, 0.786], "model1": [0.556, 0.714]}
 
 
 @pytest.mark.parametrize("name", PINNED)

@@ -79,7 +79,7 @@ def test_one_entity_does_not_fill_two_roles_of_a_predicate(model):
 
 
 def test_the_role_that_gives_way_says_so_whichever_roles_are_asked_for(model):
-    document = model.read("Bill left for Paris. He arrived at noon.")
+    document = model.read("Bill was in Paris. He left.")
     left = [link for link in model.decide(document, threshold=0.1) if link.predicate.text == "left"]
     (loser,) = [link for link in left if not link.filler]
     assert loser.candidates[0].text == "Paris" and "fills another role" in loser.reason
