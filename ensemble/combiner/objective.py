@@ -14,6 +14,7 @@ from scipy.sparse import csr_array
 from .curves import PIECES
 from .likelihood import Likelihood
 from .spreads import Spreads, solve
+from .threads import one_thread
 
 STEPS = 40
 CLOSE = 0.25
@@ -109,6 +110,7 @@ class Optimum:
     """Those of the spreads."""
 
 
+@one_thread()
 def search(objective: Objective, spreads: Spreads, values: np.ndarray) -> Optimum:
     """Newton's method, first with wide spreads, and then with the likeliest spreads at each step."""
     whole, trust, effects = objective.likelihood, np.ones(len(objective.corpora)), spreads.wide

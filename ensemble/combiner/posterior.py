@@ -13,11 +13,13 @@ from .curves import Curves
 from .fitting import Fit
 from .objective import totals
 from .spreads import solve
+from .threads import one_thread
 
 FEW_LINKS = 10
 """A cell with so many links takes half of its gradient's variance from its documents, and half from the model."""
 
 
+@one_thread()
 def draw(fit: Fit, units: np.ndarray, count: int, seed: int) -> tuple[Terms, list[Curves]]:
     """`count` draws of the weights and of the curves. `units` numbers the document of each of `fit.used`."""
     chance, optimum = np.random.default_rng(seed), fit.optimum

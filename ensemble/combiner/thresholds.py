@@ -4,10 +4,13 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
+from .threads import one_thread
+
 DOUBT = np.array([0.3, 0.2])
 """The prior's standard deviations for how far the log odds of credit are shifted and stretched."""
 
 
+@one_thread()
 def best_threshold(probabilities: np.ndarray, credit: np.ndarray, recoverable: float) -> float:
     """The cut that gives the highest F1 when each role's best candidate earns the credit usual for its probability.
 
