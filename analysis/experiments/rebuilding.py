@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from ...annotate.encoder.precision import choose_precision
 from ...data.corpora.names import OPEN
 from ...data.errors import ArglinkError
 from ...data.files import data_folder
@@ -32,6 +33,7 @@ def rebuild(
     seed: int = 0,
     device: str = "cpu",
     models: Sequence[str] = (),
+    precision: str = "auto",
 ) -> None:
     """Train the parts and fit the combiners of the shipped models, from the corpora.
 
@@ -41,6 +43,7 @@ def rebuild(
         seed: Decides all that is random in training.
         device: Where the networks run, such as "cuda".
         models: Make only these, and the parts that they need. By default all three.
+        precision: That of the encoder's products when it scores candidates, as in `load`.
 
     Example:
         arglink.rebuild("rebuilt")
@@ -48,18 +51,19 @@ def rebuild(
     """
     if unknown := [name for name in models if name not in MODELS]:
         raise ArglinkError(f"there is no shipped model named {unknown[0]!r}; there are {', '.join(MODELS)}")
+    precision = choose_precision(precision, device)
     wanted = {name: found for name, found in MODELS.items() if name in models or not models}
     folder, data = Path(out) / "parts", data_folder(data)
     for corpus in training_corpora(data):
         label_files(corpus)  # a missing corpus is named now, and not after hours of training
-    trainer = Trainer(data, folder, seed, device)
+    trainer = Trainer(data, folder, seed, device, precision)
     for design in dict.fromkeys(design for design, _ in wanted.values()):
         for name in track([*ANNOTATION, *PRIORS, "referential_status", *tuned_parts(design.size)], "parts"):
             if not part_file(folder, name).exists():
                 log.info("%s: %s", name, trainer.train(name))
         trainer.forget()
         parts = Parts(folder, design)
-        table = training_table(TableMaker(parts, device), data)
+        table = training_table(TableMaker(parts, device, precision), data)
         for name, submodels in ((name, found[1]) for name, found in wanted.items() if found[0] == design):
             model = Model(name, fit(table, submodels), parts)
             model.write_manifest(Path(out) / name, "../parts")

@@ -37,9 +37,31 @@ def _instructions() -> Mapping[str, object]:
     return ask() if torch.backends.mkldnn.is_available() else {}
 
 
-def _in_floats(rows: Tensor, weight: Tensor) -> Tensor:
-    """The sums of `torch._int_mm`, which is some thirty times slower than this on a processor without VNNI."""
-    return rows.float() @ weight.float()
+def _with_vnni(weight: Tensor) -> Linear:
+    """The kernel that torchao uses. Without VNNI it is some thirty times slower than 32 bits."""
+    return lambda rows: torch._int_mm(rows, weight.T)
+
+
+def _with_avx2(weight: Tensor) -> Linear:
+    """oneDNN's kernel, which wants unsigned rows. Its sums are exact for weights scaled by `_widest_pair`."""
+    packed = torch.ops.onednn.qlinear_prepack(weight, None)
+    scales, zeros = torch.ones(len(weight)), torch.zeros(len(weight), dtype=torch.long)
+    return lambda rows: torch.ops.onednn.qlinear_pointwise(
+        rows.view(torch.uint8) ^ 128, 1.0, 128, packed, scales, zeros, None, 1.0, 0, torch.float32, "none", [], ""
+    )  # fmt: skip
+
+
+def _in_floats(weight: Tensor) -> Linear:
+    return lambda rows: rows.float() @ weight.T.float()
+
+
+def _widest(rows: Tensor) -> Tensor:
+    return torch.maximum(rows.amax(1), -rows.amin(1))
+
+
+def _widest_pair(rows: Tensor) -> Tensor:
+    """AVX2 adds each two neighbouring products in 16 bits, so two weights together must not pass 128."""
+    return torch.maximum(_widest(rows), _widest(rows[:, ::2] + rows[:, 1::2]))
 
 
 def linear(weight: Tensor, bias: Tensor, precision: str, *, overwrite: bool = False) -> Linear:
@@ -53,7 +75,7 @@ def linear(weight: Tensor, bias: Tensor, precision: str, *, overwrite: bool = Fa
 
 
 class _Integer:
-    """A product in 8-bit integers, by the kernel that torchao uses. Its first call, on `SAMPLE`, calibrates it.
+    """A product in 8-bit integers. Its first call, on `SAMPLE`, calibrates it.
 
     Each row of the input has its own scale, so a result does not depend on what else is in the batch. A few
     of RoBERTa's dimensions dwarf the others and would use up that scale. So the input is centred, and half of
@@ -62,14 +84,14 @@ class _Integer:
 
     def __init__(self, weight: Tensor, bias: Tensor, overwrite: bool) -> None:
         self.weight, self.bias, self.overwrite = weight, bias, overwrite
-        self.multiply = torch._int_mm if _instructions().get("avx512_vnni") else _in_floats
+        self.multiply: Linear | None = None
 
     def __call__(self, rows: Tensor) -> Tensor:
-        if self.weight.is_floating_point():
+        if self.multiply is None:
             return self._calibrate(rows)
         rows = torch.addcmul(self.shift, rows, self.narrowing, out=rows if self.overwrite else None)
-        scales = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True)).clamp_(min=1e-6) / 127
-        sums = self.multiply(rows.mul_(1 / scales).round_().to(torch.int8), self.weight)
+        scales = _widest(rows)[:, None].clamp_(min=1e-6) / 127
+        sums = self.multiply(rows.mul_(1 / scales).round_().to(torch.int8))
         product = sums.view(torch.float32).copy_(sums)  # fresh memory would cost more than the arithmetic
         return torch.addcmul(self.bias, product.mul_(scales), self.scales, out=product)
 
@@ -81,12 +103,16 @@ class _Integer:
         )  # after the GELU, a short text says little of width
         width = torch.ones_like(spread) if sparse else (spread / spread.median()).clamp(min=1).sqrt()
         self.narrowing, self.shift, self.bias = 1 / width, -mean / width, self.bias + self.weight @ mean
+        able = _instructions()
+        kernel = _with_vnni if able.get("avx512_vnni") else _with_avx2 if able.get("avx2") else _in_floats
+        widest = _widest_pair if kernel is _with_avx2 else _widest
         whole, self.scales = torch.empty_like(self.weight, dtype=torch.int8), torch.empty_like(self.bias)
         for given, rounded, scales in zip(
             *(array.split(BLOCK) for array in (self.weight, whole, self.scales))
         ):
             widened = given * width
-            scales[:] = torch.maximum(widened.amax(1), -widened.amin(1)).clamp_(min=1e-9) / 127
+            scales[:] = widest(widened).clamp_(min=1e-9) / 127
             rounded[:] = widened.div_(scales[:, None]).round_()
-        self.weight = whole.T
+        self.multiply = kernel(whole)
+        del self.weight
         return exact

@@ -107,8 +107,9 @@ def rebuild(
     model: Annotated[
         list[str] | None, typer.Option(help="Make only this shipped model. It can be repeated.")
     ] = None,
+    precision: PrecisionOption = "auto",
 ) -> None:
     """Make every shipped weight from the corpora. A second run goes on where the first stopped."""
     from ..analysis.experiments import rebuilding
 
-    rebuilding.rebuild(out, data=data, seed=seed, device=device, models=model or ())
+    rebuilding.rebuild(out, data=data, seed=seed, device=device, models=model or (), precision=precision)

@@ -40,8 +40,10 @@ def pretrain(
 class Trainer:
     """Trains parts into one folder. The tuned ones share their annotated documents."""
 
-    def __init__(self, data: Path, folder: Path, seed: int = 0, device: str = "cpu") -> None:
-        self.context = TrainingContext(data, folder, seed, device)
+    def __init__(
+        self, data: Path, folder: Path, seed: int = 0, device: str = "cpu", precision: str = "auto"
+    ) -> None:
+        self.context, self.precision = TrainingContext(data, folder, seed, device), precision
         self._courses: dict[Design, Course] = {}
 
     def forget(self) -> None:
@@ -64,7 +66,8 @@ class Trainer:
         torch.manual_seed(context.seed)
         if name in tuned_parts(TUNED_LARGE.size):
             if design not in self._courses:
-                self._courses = {design: Course(context.data, context.parts, design, context.device)}
+                course = Course(context.data, context.parts, design, context.device, self.precision)
+                self._courses = {design: course}
             part = train_part(self._courses[design], name)
         else:
             package = "arglink.annotate.training" if name in ANNOTATION else "arglink.submodels.training"

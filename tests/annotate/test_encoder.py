@@ -74,6 +74,21 @@ def test_int8_gives_the_same_product_without_vnni(monkeypatch, overwrite):
     assert 0 < (products[1] - exact).std() < 0.03 * exact.std()
 
 
+@pytest.mark.skipif(not precisions._instructions().get("avx2"), reason="needs AVX2")
+@pytest.mark.parametrize("overwrite", [False, True])
+def test_int8_with_avx2_does_not_overflow(monkeypatch, overwrite):
+    generator = torch.Generator().manual_seed(0)
+    weight, bias, rows = (torch.randn(shape, generator=generator) for shape in ((48, 64), (48,), (20, 64)))
+    weight[0], weight[1], weight[2, ::2] = 1, -1, 9  # with the flat rows, the largest sums that there can be
+    flat = torch.tensor([[50.0], [-50.0]]).expand(2, 64)
+    monkeypatch.setattr(precisions, "_instructions", {"avx2": True}.copy)
+    product = precisions.linear(weight, bias, "int8", overwrite=overwrite)
+    product(rows.clone())
+    for given in (rows, flat):
+        error = product(given.clone()) - (given @ weight.T + bias)
+        assert 0 < (error.abs() / (given.abs() @ weight.abs().T)).max() < 0.02
+
+
 def test_a_damaged_file_is_named_by_its_real_place(monkeypatch, tmp_path):
     (tmp_path / "blob").write_text('{"version": ')
     (tmp_path / "link").symlink_to(tmp_path / "blob")

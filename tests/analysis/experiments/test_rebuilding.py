@@ -39,6 +39,11 @@ def test_a_rebuild_names_a_missing_corpus_before_it_trains(tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+def test_a_rebuild_names_a_wrong_precision_before_it_trains(tmp_path):
+    with pytest.raises(arglink.ArglinkError, match="the precision is one of .*, and not 'int4'"):
+        arglink.rebuild(tmp_path / "out", data=tmp_path, precision="int4")
+
+
 def test_a_rebuild_names_a_model_that_is_not_shipped(tmp_path):
     with pytest.raises(arglink.ArglinkError, match="no shipped model named 'lage'; there are default, large"):
         arglink.rebuild(tmp_path / "out", data=tmp_path, models=["lage"])
