@@ -5,6 +5,7 @@ python docs/refresh.py comparison   needs the benchmarks and openroles in ARGLIN
 python docs/refresh.py readers      needs the same, but for the test set
 python docs/refresh.py combination  needs the same, but for the test set
 python docs/refresh.py speed        needs openroles in ARGLINK_DATA, two idle cores and six minutes
+python docs/refresh.py int8         needs the same
 python docs/refresh.py memory       needs openroles in ARGLINK_DATA, and links 100,000 words
 
 `comparison` and `readers` take stored score tables, each as a further argument MODEL=FILE.
@@ -103,17 +104,24 @@ def combination() -> None:
 
 
 def speed() -> None:
+    fill("speed.md", speed=timed("float32"))
+
+
+def int8() -> None:
+    fill("speed.md", int8=timed("int8"))
+
+
+def timed(precision: str) -> str:
     import torch
 
     torch.set_num_threads(1)
-    table = arglink.benchmark(TIMED, words=400, novel=4000)
+    table = arglink.benchmark(TIMED, words=400, novel=4000, precision=precision)
     info = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
     processor = named[1] if named else platform.processor()
-    fill(
-        "speed.md",
-        speed=f"One run on one thread of {processor}, at `{table.attrs['precision']}`, over {table.attrs['words']:,} "
-        f"words: {' and '.join(file.stem for file in TIMED)} of openroles' dev split.\n\n{timings(table)}",
+    return (
+        f"One run on one thread of {processor}, at `{table.attrs['precision']}`, over {table.attrs['words']:,} "
+        f"words: {' and '.join(file.stem for file in TIMED)} of openroles' dev split.\n\n{timings(table)}"
     )
 
 
@@ -194,7 +202,7 @@ if __name__ == "__main__":
     names, stored = [name for name in sys.argv[1:] if "=" not in name], Scores()
     for name, _, file in (pair.partition("=") for pair in sys.argv[1:] if "=" in pair):
         stored.setdefault(name, []).append(file)
-    jobs = {job.__name__: job for job in (screenshot, combination, speed, memory)}
+    jobs = {job.__name__: job for job in (screenshot, combination, speed, int8, memory)}
     jobs |= {job.__name__: partial(job, stored) for job in (comparison, readers)}
     if not names or set(names) - set(jobs):
         sys.exit(__doc__)

@@ -1,6 +1,7 @@
 """Remake the tables of results.md and model-card.md from the shipped models. This scores the test splits.
 
 python docs/refresh_results.py [parts] [raw] [people] [stand-in]
+python docs/refresh_results.py rebuilt      needs what `arglink rebuild --out rebuilt` made, and scores no test split
 
 It needs openroles, isrl and msamr-open in ARGLINK_DATA
 """
@@ -150,6 +151,34 @@ def stored_measures(name: str) -> dict[str, float]:
     return (Status if name == Status.name else Committee).load(SHIPPED / "parts", name).measures
 
 
+def rebuilt() -> str:
+    """On the dev split as raw text: all roles, and then the labelled ones that both models list."""
+    dev, rows = open_corpus(DATA, "dev"), []
+    place = ["document", "sentence", "start", "end", "roleset", "role"]
+    for name in MODELS:
+        old, new = (
+            arglink.evaluate_raw(dev, arglink.load(model, precision="int8")).roles
+            for model in (name, f"rebuilt/{name}")
+        )
+        shared = old.query("listed and gold != ''")[place].merge(new.query("listed")[place])
+        for roles, pair in (("all", (old, new)), ("shared", (old.merge(shared), new.merge(shared)))):
+            gain = compare(*reversed(pair))
+            change = f"{100 * gain.difference:.1f} ({100 * gain.low:.1f} to {100 * gain.high:.1f})"
+            unlabelled = pair[1].query("linked")["gold"].eq("").mean()
+            rows.append(
+                (roles, f"`{name}`", *(f1(score(one)) for one in pair), change, f"{100 * unlabelled:.1f}")
+            )
+    columns = [
+        "roles",
+        "model",
+        "shipped F1",
+        "rebuilt F1",
+        "difference, paired",
+        "links on unlabelled roles",
+    ]
+    return markdown(pd.DataFrame(rows, columns=columns).sort_values("roles", kind="stable"))
+
+
 def main(names: Sequence[str]) -> None:
     test = open_corpus(DATA, "test")
     jobs = {
@@ -160,8 +189,9 @@ def main(names: Sequence[str]) -> None:
         "people": lambda: fill("results.md", people=people(), oracle=oracle()),
         "stand-in": lambda: fill("results.md", standin=stand_in()),
     }
+    on_request = {"rebuilt": lambda: fill("model-card.md", rebuilt=rebuilt())}
     for name in names or jobs:
-        jobs[name]()
+        (jobs | on_request)[name]()
 
 
 if __name__ == "__main__":
